@@ -44,3 +44,5 @@ class Geometry:
     """Metres along z, NaN where unknown. It covers the picture, at any resolution."""
     jumps: int = 0
     """How often the localiser has jumped. A thing has not moved because its coordinates have."""
+    restarts: int = 0
+    """How often odometry had started afresh when the frame was taken."""

@@ -48,8 +48,8 @@ QUIET = 600.0  # seconds before a fault that came back is warned of again
 class GeometryInputs:
     """`at` is for the watching thread. The rest is for the executor's: `check` it often."""
 
-    def __init__(self, node: Node, settings: Settings, on_restart: Callable[[], None]) -> None:
-        """`on_restart` hears when odometry has started afresh."""
+    def __init__(self, node: Node, settings: Settings, on_restart: Callable[[int], None]) -> None:
+        """`on_restart` hears when odometry has started afresh, and how often it has."""
         self._node, self._settings, self._on_restart = node, settings, on_restart
         self._lock = threading.Lock()
         self._locator = Locator(settings.map_frame, MessageTypes(), DEPTHS_KEPT)
@@ -92,7 +92,7 @@ class GeometryInputs:
             restarts = self._locator.placement.restarts
         if restarts != self._restarts:
             self._restarts = restarts
-            self._on_restart()
+            self._on_restart(restarts)
 
     def close(self) -> None:
         with self._lock:

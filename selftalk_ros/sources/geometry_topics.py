@@ -43,7 +43,8 @@ def find_topics(
     cameras = [
         name
         for name in pictures
-        if name not in depths and not names_depth(name, image) and "annotated_image" not in name
+        if not (name in depths or names_depth(name, image) or "annotated_image" in name)
+        and names_infrared(name) <= names_infrared(image)
     ]
     found: dict[Role, str | None] = {"image": image}
     found["depth"] = _depth(image, [name for name in pictures if name in depths], cameras)
@@ -72,12 +73,14 @@ def names_depth(topic: str, image: str) -> bool:
 def _depth(image: str, depths: list[str], cameras: list[str]) -> str | None:
     """The closest by name, but none that is closer to another camera."""
 
-    def rank(name: str) -> tuple[int, bool, int, bool, bool]:
-        registered = bool(re.search(r"align|regist|_to_", name))
+    def rank(name: str) -> tuple[int, bool, bool, int, bool, bool]:
+        # Drivers put other maps beside the distances, such as their confidence.
+        plain = bool(re.search("image|depth", _parts(name)[-1]))
+        registered = bool(re.search(r"[/_](align|regist|to_)", name))
         same_transport = (name == base_name(name)) == (image == base_name(image))
         lossless = not name.endswith("/compressed")
         shared, alike = _closeness(name, image)
-        return shared, registered, alike, lossless, same_transport
+        return shared, plain, registered, alike, lossless, same_transport
 
     own = [
         name

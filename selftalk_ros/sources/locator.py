@@ -98,7 +98,8 @@ class Locator:
                 self.depth_is_wrong = error.cause == "not depth"
                 if error.cause != "unregistered" or intrinsics:  # One cause, one warning.
                     self.faults["depth"] = f"The depth on {self.topics['depth']} is unused. {error}"
-        return Geometry(place.robot, place.camera, intrinsics, depth, self.placement.jumps)
+        counts = self.placement.jumps, self.placement.restarts
+        return Geometry(place.robot, place.camera, intrinsics, depth, *counts)
 
     def _note_place(self, place: Place) -> None:
         """With no depth, transforms are missed only on a robot that has odometry in them."""

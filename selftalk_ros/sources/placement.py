@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from typing import Any, NamedTuple
 
 from selftalk_ros.core.geometry import Pose
@@ -18,9 +19,11 @@ from selftalk_ros.sources.transforms import (
 
 SIMULTANEOUS_NS = 6 * 10**7  # stamps so close count as one moment
 NEAR_NS = 5 * 10**8  # a pose so close in time still says where the robot was
+ALONG = 0.7  # the cosine from which an axis points along another
 
 _BASE = re.compile(r"(^|[/_])base_(link|footprint)$")
 _ROBOT_PART = re.compile(r"_(link|footprint|optical|optical_frame)$")
+_WORLD = re.compile(r"(^|[/_])(world|map|earth|utm|odom)($|_)")
 _FORWARD = Transform.of(orientation=(0.5, -0.5, 0.5, 0.5))  # x along the optical frame's z
 
 
@@ -40,18 +43,24 @@ class Placement:
         self._poses = Track("")
         self._posed_frame = ""
         self._pose_restarts = 0
+        self._restarts_of: Counter[str] = Counter()
+        self._own_frame = ""
         self._world = ""
         self._jumps_of: dict[str, int] = {}
 
     @property
     def restarts(self) -> int:
-        return self.transforms.restarts + self._pose_restarts
+        """How often this robot's odometry has started afresh. Others may share its transforms."""
+        own = self.transforms.ancestry(self._base(self._own_frame) or self._own_frame)
+        return self._pose_restarts + sum(self._restarts_of[frame] for frame in own)
 
     def add_transforms(self, message: Any, static: bool, received_ns: int) -> None:
         for each in message.transforms:
             stamp_ns, transform = _stamp_ns(each) or received_ns, each.transform
-            if sample := Sample.of(stamp_ns, transform.translation, transform.rotation):
-                self.transforms.add(each.header.frame_id, each.child_frame_id, sample, static)
+            sample = Sample.of(stamp_ns, transform.translation, transform.rotation)
+            parent, child = each.header.frame_id, each.child_frame_id.lstrip("/")
+            if sample and self.transforms.add(parent, child, sample, static):
+                self._restarts_of[child] += 1
 
     def add_pose(self, message: Any, received_ns: int) -> None:
         pose, parent = getattr(message.pose, "pose", message.pose), message.header.frame_id
@@ -68,7 +77,7 @@ class Placement:
 
     def at(self, frame: str, stamp_ns: int) -> Place:
         """Both poses are in one frame. The pose topic's wins, unless the transforms reach a map."""
-        optical = self.optical(frame, stamp_ns)
+        self._own_frame, optical = frame, self.optical(frame, stamp_ns)
         place, jumps = self._by_transforms(optical, frame, stamp_ns)
         source, known = "transforms", place.robot
         mapped = known and (
@@ -91,12 +100,18 @@ class Placement:
 
     def optical(self, frame: str, stamp_ns: int) -> str | None:
         """The frame whose z looks out of the lens. Simulators often name its parent instead."""
-        base = None if "optical" in frame else self._base(frame)
-        mount = self.transforms.lookup(base, frame, stamp_ns) if base else None
-        if not mount or mount.transform.rotation.as_matrix()[2, 2] < 0.7:
+        if "optical" in frame:
             return frame
-        children = (child for child, parent in self.transforms.parents.items() if parent == frame)
-        return next((child for child in children if "optical" in child), None)
+        transforms, lenses = self.transforms, {}
+        for name in transforms.parents:
+            below = "optical" in name and frame in transforms.ancestry(name)
+            found = transforms.lookup(frame, name, stamp_ns) if below else None
+            if found and _z_axis(found)[0] > ALONG:
+                lenses[name] = math.hypot(*found.transform.translation)
+        if lenses:
+            return min(lenses, key=lenses.__getitem__)
+        mount = transforms.lookup(base, frame, stamp_ns) if (base := self._base(frame)) else None
+        return None if mount and _z_axis(mount)[2] > ALONG else frame
 
     def world(self, frame: str) -> str:
         """The frame that positions are given in. It need not be known."""
@@ -108,7 +123,11 @@ class Placement:
             if each.rpartition("/")[2] == "map" and self.transforms.connects(each, frame):
                 return each
         root = ancestry[-1]
-        return "map" if "map" in frames or root == frame or _ROBOT_PART.search(root) else root
+        # A driver's own tree is rigid, and goes wherever the camera is carried.
+        carried = _ROBOT_PART.search(root) or (
+            self.transforms.is_rigid(frame) and not _WORLD.search(root)
+        )
+        return "map" if "map" in frames or root == frame or carried else root
 
     def _by_transforms(self, optical: str | None, frame: str, stamp_ns: int) -> tuple[Place, int]:
         base = self._base(frame)
@@ -142,12 +161,19 @@ class Placement:
     def _base(self, frame: str) -> str | None:
         """The robot's own frame: above the camera or, failing that, the only one that there is."""
         parents, ancestry = self.transforms.parents, self.transforms.ancestry(frame)
-        for each in ancestry:
-            if _BASE.search(each) or (each != frame and is_odometry(parents.get(each, ""))):
-                return each
+        bases = [
+            each
+            for each in ancestry
+            if _BASE.search(each) or (each != frame and is_odometry(parents.get(each, "")))
+        ]
+        if bases:  # camera_base_link is a part of the robot whose frame is base_link
+            return next(each for each in bases if _robot(each) == _robot(bases[-1]))
         bases = sorted(filter(_BASE.search, parents), key=len)
-        robots = {each.rpartition("base_")[0] for each in bases}
-        return bases[0] if len(robots) == 1 and not self._is_placed(ancestry) else None
+        return (
+            bases[0]
+            if len(set(map(_robot, bases))) == 1 and not self._is_placed(ancestry)
+            else None
+        )
 
     def _is_placed(self, ancestry: list[str]) -> bool:
         """A camera that hangs in the world by itself is no robot's."""
@@ -169,6 +195,14 @@ class Placement:
             f"No transform leads from {world} to the picture's frame {optical or '(empty)'}, whose "
             f"tree ends at {root}. Publish one or, if {root} never moves, set map_frame to it."
         )
+
+
+def _robot(base: str) -> str:
+    return base.rpartition("base_")[0]
+
+
+def _z_axis(found: Lookup) -> list[float]:
+    return list(found.transform.rotation.apply([0, 0, 1]))
 
 
 def _stamp_ns(message: Any) -> int:

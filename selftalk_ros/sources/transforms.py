@@ -182,19 +182,18 @@ class TransformBuffer:
 
     def __init__(self) -> None:
         self.parents: dict[str, str] = {}
-        self.restarts = 0
-        """How often odometry has started afresh."""
         self._static: dict[str, Lookup] = {}
         self._tracks: dict[str, Track] = {}
 
-    def add(self, parent: str, child: str, sample: Sample, static: bool = False) -> None:
+    def add(self, parent: str, child: str, sample: Sample, static: bool = False) -> bool:
+        """True if it is odometry that has started afresh."""
         parent, child = parent.lstrip("/"), child.lstrip("/")
         if not parent or not child or parent == child:
-            return
+            return False
         self.parents[child] = parent
         if static:
             self._static[child] = Lookup(sample.transform(), 0)
-            return
+            return False
         self._static.pop(child, None)
         track = self._tracks.get(child)
         if not track or track.parent != parent:
@@ -202,8 +201,12 @@ class TransformBuffer:
             track = self._tracks[child] = Track(parent, limits, track.jumps + 1 if track else 0)
         jumps = track.jumps
         rewound = track.add(sample, self._robot_in(child) if is_odometry(child) else (0, 0, 0))
-        if track.jumps > jumps and is_odometry(parent):
-            self.restarts += rewound or math.hypot(*sample.position) < MOTION.metres
+        at_origin = math.hypot(*sample.position) < MOTION.metres
+        return track.jumps > jumps and is_odometry(parent) and (rewound or at_origin)
+
+    def is_rigid(self, frame: str) -> bool:
+        """Whether every link up to the root of its tree is static."""
+        return all(each in self._static for each in self.ancestry(frame)[:-1])
 
     def ancestry(self, frame: str) -> list[str]:
         """From the frame itself to the root of its tree."""

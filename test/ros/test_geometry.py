@@ -43,8 +43,7 @@ class Rig:
             )
 
     def start(self, **settings):
-        restart = lambda: self.restarts.append(1)  # noqa: E731
-        self.inputs = geometry.GeometryInputs(self.node, Settings(**settings), restart)
+        self.inputs = geometry.GeometryInputs(self.node, Settings(**settings), self.restarts.append)
         self.wait(lambda: all(each.get_subscription_count() for each in self.publishers.values()))
         self.robot.pause(0.3)  # for the subscriptions to match too
 

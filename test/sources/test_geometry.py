@@ -214,6 +214,35 @@ def test_a_long_chain_with_a_turning_head_and_no_map(read):
     assert frames[0].geometry.robot.position[2] == pytest.approx(-0.3)
 
 
+def test_a_handheld_camera_whose_pictures_name_the_frame_above_the_optical_one(read):
+    static = [("camera_link", "colour", np.eye(4)), ("colour", OPTICAL, LENS)]
+    messages = relinked(lambda it: [("odom", "camera_link", driving(it) @ MOUNT)], static)
+    assert_placed(*read(in_frame("camera_link", list(messages))), "odom")
+
+
+def test_a_drivers_own_tree_is_no_world(read):
+    frames, [warning] = read(relinked(lambda it: [], [("oak-d-base-frame", OPTICAL, LENS)]))
+    assert "if oak-d-base-frame never moves" in warning and not frames[0].geometry.camera
+
+
+def test_the_base_of_the_camera_is_not_the_robots(read):
+    static = [("base_link", "camera_base_link", MOUNT), ("camera_base_link", OPTICAL, LENS)]
+    frames, warned = read(relinked(lambda it: [("odom", "base_link", driving(it))], static))
+    assert_placed(frames, warned, "odom")
+    assert frames[0].geometry.robot.position[2] == 0
+
+
+@pytest.mark.parametrize(("reset", "restarts"), [("base_link", 1), ("r2/base_link", 0)])
+def test_only_its_own_odometry_starts_afresh(read, reset, restarts):
+    def links(seconds):
+        for parent, child in (("odom", "base_link"), ("r2/odom", "r2/base_link")):
+            at_origin = child == reset and seconds > 1.8
+            yield parent, child, rigid() if at_origin else rigid((5, 0, 0))
+
+    frames, _ = read(relinked(lambda it: list(links(it))))
+    assert frames[-1].geometry.restarts == restarts
+
+
 def test_a_camera_with_no_robot(read):
     frames, warned = read(relinked(lambda it: [("world", OPTICAL, driving(it) @ MOUNT @ LENS)], []))
     assert_placed(frames, warned, "world")
@@ -288,6 +317,8 @@ def test_the_transforms_are_fresher_than_a_silent_localiser(read):
             "/c/depth/i /c/depth/i/compressed",
         ),
         ("/head/color/image", "/head/depth/image", "/hand/color/image /hand/aligned_depth/image"),
+        ("/c/color/image", "/c/depth/image", "/c/depth/confidence /c/depth/image_unaligned"),
+        ("/camera/rgb/image_raw", "/tof/depth/image_raw", "/tof/ir/image_raw"),
         ("/r1/camera/image", None, "/r2/camera/image /r2/camera/depth/image"),
         ("/spot/camera/hand/image", None, "/spot/camera/left/image /spot/depth/left/image"),
     ],

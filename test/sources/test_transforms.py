@@ -94,7 +94,7 @@ def test_a_correction_holds_and_its_jump_is_not_smoothed_over():
     buffer = moving("map", "odom", (1, 0), (2, 0.1), (3, 1.1))
     found = [x_at(buffer, each, "map", "odom") for each in (0, 1.5, 2.4, 2.6, 60)]
     assert found == [(0, 0), (0.05, 0), (0.1, 0), (1.1, 1), (1.1, 1)]
-    assert buffer.restarts == 0
+    assert not buffer.add("map", "odom", Sample(4 * SECOND, (0, 0, 0), LEVEL))
 
 
 def test_a_correction_that_turns_about_a_distant_robot_is_no_jump():
@@ -108,8 +108,9 @@ def test_a_correction_that_turns_about_a_distant_robot_is_no_jump():
 
 @pytest.mark.parametrize("stop", [(1, 7), (10.1, 0)], ids=["time goes back", "driver restarts"])
 def test_odometry_that_starts_afresh(stop):
-    buffer = moving("odom", "base_link", (9, 7), (10, 7), stop)
-    assert (buffer.restarts, x_at(buffer, stop[0])) == (1, (stop[1], 1))
+    buffer = moving("odom", "base_link", (9, 7), (10, 7))
+    assert buffer.add("odom", "base_link", Sample(round(stop[0] * SECOND), (stop[1], 0, 0), LEVEL))
+    assert x_at(buffer, stop[0]) == (stop[1], 1)
 
 
 def test_memory_is_bounded_and_a_loop_ends():
