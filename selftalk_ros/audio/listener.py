@@ -141,7 +141,7 @@ class Listener:
                 )
                 if self._closed.is_set():
                     return
-                if greeting and self._talking:
+                if greeting and self._talking and not self._waiting:
                     continue
                 waiting, self._working = self._waiting.popleft() if self._waiting else None, True
             try:
