@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -86,16 +86,18 @@ class ObjectIndex:
         yield from records
 
     def load(self, rows: Iterable[Row]) -> None:
+        """Raises JournalError for a damaged row, once all the others are in."""
+        damaged = None
         for row in rows:
             kind = {"objects": MappedThing, "events": MappedEvent, "places": Place}[row.table]
             self._stored.add((row.table, row.id))
             try:
                 self.put(decode(kind, row.record or "", row.arrays))
-            except (ValueError, TypeError, KeyError, AttributeError) as error:
-                raise JournalError(
-                    f"Row {row.id} of the journal's {row.table} is damaged."
-                ) from error
+            except (ValueError, TypeError, KeyError, AttributeError):
+                damaged = row
             self.changed.pop((row.table, row.id), None)
+        if damaged:
+            raise JournalError(f"Row {damaged.id} of the journal's {damaged.table} is damaged.")
 
     def unsaved(self) -> list[Row]:
         for key, row in self.changed.items():
@@ -110,11 +112,12 @@ class ObjectIndex:
                 if row.record is None:
                     self._stored.discard((row.table, row.id))
 
-    def shift(self, start_ns: int, end_ns: int, by_ns: int) -> None:
-        """Moves every time that lies between the two."""
+    def shift(self, runs: Collection[int], start_ns: int, by_ns: int) -> None:
+        """Moves the times from `start_ns` on, of what was last seen in these runs."""
         for record in self.records():
-            if start_ns <= record.last.time_ns <= end_ns:
+            if record.last.run in runs:
                 times = {k: v for k, v in vars(record).items() if k.endswith("_ns")}
+                end_ns = record.last.time_ns
                 moved = {k: v + by_ns for k, v in times.items() if start_ns <= v <= end_ns}
                 last = replace(record.last, time_ns=record.last.time_ns + by_ns)
                 self.put(replace(record, last=last, **moved))

@@ -32,7 +32,8 @@ class ObjectMap:
     def __init__(self, map_name: str = "", run: int = 0) -> None:
         self.revision = 0
         self._map_name = map_name
-        self._run = run or new_id()
+        self._runs = [run or new_id()]
+        self._restarts = 0
         self._lock = threading.RLock()
         self._clock, self._started_ns = StepDetector(), time.time_ns()
         self._lessons: tuple[Taught, ...] = ()
@@ -103,7 +104,7 @@ class ObjectMap:
                 events,
                 told,
                 self._map_name,
-                self._run,
+                self._runs[-1],
                 latest,
                 self.revision,
             )
@@ -117,11 +118,16 @@ class ObjectMap:
     def plan(self) -> dict[str, object]:
         return self.snapshot().plan()
 
-    def new_run(self, run: int) -> None:
+    def new_run(self, run: int, restarts: int) -> None:
         """Odometry has started afresh, so what it said before is no place any more."""
         with self._lock:
-            self._run, self._latest, self._upward = run, None, np.zeros(3)
+            self._runs.append(run)
+            self._restarts, self._latest, self._upward = restarts, None, np.zeros(3)
             self.revision += 1
+
+    def predates_run(self, geometry: Geometry) -> bool:
+        """The models may still have been at work on a frame when odometry started afresh."""
+        return geometry.restarts < self._restarts
 
     def clear(self) -> None:
         with self._lock:
@@ -133,8 +139,10 @@ class ObjectMap:
 
     def load(self, rows: Iterable[Row]) -> None:
         with self._lock:
-            self._index.load(rows)
-            self.teach(self._lessons)
+            try:
+                self._index.load(rows)
+            finally:
+                self.teach(self._lessons)
 
     @property
     def dirty(self) -> bool:
@@ -151,7 +159,7 @@ class ObjectMap:
 
     def _follow_clock(self) -> None:
         if step_ns := self._clock.step_ns():
-            self._index.shift(self._started_ns, time.time_ns() - step_ns, step_ns)
+            self._index.shift(self._runs, self._started_ns, step_ns)
             self._started_ns += step_ns
             self.revision += 1
 
@@ -160,18 +168,25 @@ class ObjectMap:
         space = self._space(frame.geometry)
         pose = standpoint(frame.geometry, space.up) if space else None
         return Moment(
-            time.time_ns(), self._run, frame.source, frame.stamp_ns, view, space, pose, scene.time
+            time.time_ns(),
+            self._runs[-1],
+            frame.source,
+            frame.stamp_ns,
+            view,
+            space,
+            pose,
+            scene.time,
         )
 
     def _space(self, geometry: Geometry) -> Space | None:
-        if not (pose := geometry.camera or geometry.robot):
+        if not (pose := geometry.camera or geometry.robot) or self.predates_run(geometry):
             return None
         if geometry.camera:
             self._upward = 0.99 * self._upward + positions.upward(geometry.camera)
         up = nearest_axis(self._upward + np.array([0.0, 0.0, 0.1]))
         if self._map_name and not _is_odometry(pose):
             return Space(pose.frame_id, self._map_name, 0, geometry.jumps, up)
-        return Space(pose.frame_id, "", self._run, geometry.jumps, up)
+        return Space(pose.frame_id, "", self._runs[-1], geometry.jumps, up)
 
     def _witness(self, event: Event, scene: Scene, moment: Moment) -> bool:
         """Records one of perception's events once, and says whether it is news."""

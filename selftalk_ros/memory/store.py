@@ -96,11 +96,12 @@ class MemoryStore:
                 self._refresh()
                 self._write(muted=muted)
 
-    def new_run(self) -> None:
+    def new_run(self, restarts: int) -> None:
         """Odometry has started afresh, so what it said before is no place any more."""
-        self._end_run()
-        self._runs.append(new_id())
-        self.objects.new_run(self.run)
+        with self._lock:
+            self._end_run()
+            self._runs.append(new_id())
+            self.objects.new_run(self.run, restarts)
 
     def close(self) -> str | None:
         """A last try at saving. Returns a sentence that says what has been lost, if anything."""
@@ -135,7 +136,7 @@ class MemoryStore:
         self._refresh()
         if frame is None:
             return Entry(exchange, time.time_ns(), self.run)
-        pose = frame.geometry.robot
+        pose = None if self.objects.predates_run(frame.geometry) else frame.geometry.robot
         if pose:
             self._hold_run()
         return Entry(exchange, time.time_ns(), self.run, pose, jpeg=to_jpeg(frame.pixels))
@@ -253,6 +254,8 @@ class MemoryStore:
         with self._lock:
             if step := self._clock.step_ns():
                 self.recent = shifted(self.recent, self._runs, step)
+                self._passing_lessons = list(shifted(self._passing_lessons, self._runs, step))
+                force = True
                 if self.writer:
                     self.writer.shift(self._runs, step)
                     self._write()
@@ -284,7 +287,9 @@ class MemoryStore:
             if entry.lesson and entry.exchange.id not in replaced
         )
         standing = {each.id for each in self._lessons}
-        if standing != {each.id for each in before}:
+        if {e.id: e.entry.time_ns for e in self._lessons} != {
+            e.id: e.entry.time_ns for e in before
+        }:
             self.objects.teach(
                 Taught(each.about_its_thing, each.entry.time_ns, each.entry.object_id)
                 for each in self._lessons

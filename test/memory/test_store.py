@@ -13,7 +13,7 @@ from remembered import answers, said
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry, Pose
-from selftalk_ros.core.query import Lesson
+from selftalk_ros.core.query import Lesson, Query
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory import database
 from selftalk_ros.memory import store as keeping
@@ -138,6 +138,18 @@ def test_times_follow_a_clock_that_is_set_later(journal, monkeypatch):
     for entries in (store.recent, list(journal.entries())):
         assert [ago(each.time_ns) for each in entries] == ["earlier", "just now"]
         assert entries[0].as_json()["time"] is None
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_told_fact_follows_the_clock_too(journal, kept, monkeypatch):
+    real = time.time_ns
+    with monkeypatch.context() as slow:
+        slow.setattr(time, "time_ns", lambda: real() - 3 * 86400 * 10**9)
+        store = MemoryStore(journal.path if kept else None, Settings(), pytest.fail)
+        store.learn(
+            replace(store.entry(said(), None), lesson=Lesson("fact", "in the bowl", "keys"))
+        )
+    assert "You told me just now" in store.recall(Query("", "location", "keys")).message
 
 
 @pytest.mark.parametrize("kept", [True, False])
