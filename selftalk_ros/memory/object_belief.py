@@ -13,7 +13,7 @@ from selftalk_ros.core.scene import Thing
 from selftalk_ros.memory.object_evidence import hidden_by_a_person
 from selftalk_ros.memory.object_looks import VERY_ALIKE, likeness
 from selftalk_ros.memory.object_places import Place
-from selftalk_ros.memory.object_records import Lookup, MappedThing
+from selftalk_ros.memory.object_records import LARGE, Lookup, MappedThing
 from selftalk_ros.perception.boxes import FRAME, within
 from selftalk_ros.perception.positions import depths_at, project
 
@@ -23,7 +23,7 @@ LEAST, MOST = 0.05, 2.0  # for one sighting
 ROUGH = 0.5  # of that, for a thing that the detector did not find
 MISS = 0.7
 PART = 3  # misses
-ENOUGH, ENOUGH_IF_ROUGH = 0.6, 2.2
+ENOUGH, ENOUGH_IF_REPEATED = 0.6, 2.2
 SURE = 4.0
 BEYOND_DOUBT = 14.0  # from here on, it no longer matters that the thing is overlooked
 
@@ -46,7 +46,9 @@ def balance(thing: MappedThing) -> float:
 
 
 def enough(thing: MappedThing) -> float:
-    return ENOUGH if thing.detected else ENOUGH_IF_ROUGH
+    """A large thing shows in many frames, and one that is never seen whole is easily misnamed."""
+    partial = thing.position is not None and thing.points is None
+    return ENOUGH if thing.detected and thing.size < LARGE and not partial else ENOUGH_IF_REPEATED
 
 
 def is_depicted(thing: MappedThing, others: Iterable[MappedThing]) -> bool:

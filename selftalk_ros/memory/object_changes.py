@@ -125,7 +125,7 @@ class ChangeDetector:
             if box and evidence.seen_through(thing, here):
                 earlier = index.places.get(thing.place)
                 missed = not self._stands_in(thing, box, here)
-                if missed and earlier and evidence.registered(earlier, here):
+                if missed and earlier and evidence.registered(earlier, here) and self._solid(thing):
                     yield thing, box
                 continue
             hidden = placed and here.measured and thing.points is not None and not box
@@ -141,6 +141,16 @@ class ChangeDetector:
     def _missable(self, thing: MappedThing, look: Look) -> bool:
         away = abs(look.scene.time - thing.last.scene_time) >= AWAY
         return away and thing.last.time_ns < look.settled_ns and _trusted(thing)
+
+    def _solid(self, thing: MappedThing) -> bool:
+        """Depth proves nothing of a thin or black thing that it saw through while it was there."""
+        return not any(
+            evidence.in_plain_view(thing, place) and evidence.seen_through(thing, place)
+            for place in self._index.places.values()
+            if thing.since_ns <= place.taken_ns <= thing.last.time_ns
+            and place.last.space == thing.last.space
+            and not place.boxes.keys().isdisjoint((thing.id, *thing.aliases))
+        )
 
     def _stands_in(self, thing: MappedThing, box: Box, here: Place) -> bool:
         """Whether its like was detected there, which may be itself, placed a little off."""
@@ -171,7 +181,7 @@ class ChangeDetector:
                     empty = evidence.seen_through(thing, place) and not self._stands_in(
                         thing, there, place
                     )
-                    if empty and evidence.registered(place, here):
+                    if empty and evidence.registered(place, here) and self._solid(thing):
                         return True
                     if not empty:
                         break

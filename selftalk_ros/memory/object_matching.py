@@ -14,13 +14,14 @@ from selftalk_ros.language import thesaurus
 from selftalk_ros.memory.object_index import ObjectIndex
 from selftalk_ros.memory.object_looks import ALIKE, UNLIKE, VERY_ALIKE, likeness
 from selftalk_ros.memory.object_places import Alignment
-from selftalk_ros.memory.object_records import Array, MappedThing
+from selftalk_ros.memory.object_records import LARGE, Array, MappedThing
 from selftalk_ros.perception.boxes import iou
 
 # In the world, in metres and in shares of volume.
 PADDING, PADDING_PER_METRE = 0.04, 0.015  # for errors of pose, and of depth
 SAME_LABEL_INSIDE, OTHER_LABEL_OVERLAP, SPLIT_INSIDE = 0.3, 0.45, 0.6
 KIN_OVERLAP = 0.2
+SAME_SPACE = 0.5  # which two large things cannot share
 ROUGH_RADIUS = 1.5  # within which two rough boxes with one label show one thing
 STANDING, OVERHANG = 0.1, 0.2
 SIGHT = 10.0  # farthest that a thing is taken to be from the camera
@@ -87,11 +88,9 @@ class Matcher:
             exact = alignment.tight and known.detected and new.detected
             if exact and known.present and not iou(box, thing.box):
                 return None  # another, or this one moved: its old place will tell
-        return (
-            _by_looks(known, new, same_label)
-            if same_label or known.label in _kin(new.label)
-            else None
-        )
+        # By looks alone, a sofa that was once taken for a chair would swallow every chair.
+        named_alike = known.label == new.label or known.label in _kin(new.label)
+        return _by_looks(known, new, same_label) if named_alike else None
 
 
 def comparable(known: MappedThing, new: MappedThing) -> bool:
@@ -113,11 +112,14 @@ def overlap(one: MappedThing, other: MappedThing) -> tuple[float, float]:
 
 def is_split(one: MappedThing, other: MappedThing) -> bool:
     """Whether two records are of one thing, such as a sofa that was first seen by its ends."""
-    if other.id in one.apart or one.id in other.apart or (one.pinned and other.pinned):
+    if one.id == other.id or one.label != other.label or (one.pinned and other.pinned):
         return False
-    if one.id == other.id or not (other.present and comparable(other, one)):
+    if not (other.present and comparable(other, one)):
         return False
-    return one.label == other.label and overlap(one, other)[0] >= SPLIT_INSIDE
+    inside, both = overlap(one, other)
+    if other.id in one.apart or one.id in other.apart:  # a long table may get a box for each end
+        return min(one.size, other.size) >= LARGE and both >= SAME_SPACE
+    return inside >= (SAME_LABEL_INSIDE if max(one.size, other.size) >= LARGE else SPLIT_INSIDE)
 
 
 def may_rest_on(thing: MappedThing, ground: MappedThing) -> bool:
@@ -181,6 +183,8 @@ def _by_looks(known: MappedThing, new: MappedThing, same_label: bool) -> Match |
             if elsewhere or known.pinned or not same_label
             else Match(known, BY_LOOKS + known.listed)
         )
+    if in_line and same_label and known.present and known.position and not known.pinned:
+        return Match(known, BY_LOOKS + known.shown + alike)  # seen from beyond the depth's range
     strict = not same_label or ((elsewhere or known.pinned) and not in_line)
     if alike < (VERY_ALIKE if strict else ALIKE):
         return None

@@ -23,6 +23,7 @@ _R = TypeVar("_R")
 
 FADING = 0.9  # of the earlier votes, at each new one
 MOST_VOTES = 5
+LARGE = 1.0  # metres from which a thing is known by its extent, and its position is its middle
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class MappedThing:
     reach: float = 0.0
     """The greatest distance at which it was recognised."""
     points: Array | None = None
-    """On its surface."""
+    """On its surface, once that has been seen whole."""
     ray: Array | None = None
     """Without depth: the camera's position, the direction of the thing, and its angular size."""
     looks: Array | None = None

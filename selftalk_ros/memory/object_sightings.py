@@ -14,7 +14,7 @@ from selftalk_ros.memory import object_looks
 from selftalk_ros.memory.object_belief import judged, weight
 from selftalk_ros.memory.object_index import ObjectIndex
 from selftalk_ros.memory.object_places import is_cut
-from selftalk_ros.memory.object_records import Array, MappedThing, Moment, vote
+from selftalk_ros.memory.object_records import LARGE, Array, MappedThing, Moment, vote
 from selftalk_ros.perception import positions
 from selftalk_ros.perception.boxes import iou, mask
 
@@ -24,7 +24,6 @@ SETTLING = 8  # sightings over which a position is averaged
 MOST_LINKS = 20
 
 DECISIVE = 8  # the power of its confidence with which a sighting votes for a label
-LARGE = 1.0  # metres from which a thing's position is the middle of its extent
 UNCLEAR = 0.6  # the vote for no room of a frame whose room is not clear
 
 
@@ -57,6 +56,7 @@ def fuse(known: MappedThing, new: MappedThing, stayed: bool) -> MappedThing:
         known,
         last=new.last,
         first_ns=min(known.first_ns, new.first_ns),
+        since_ns=min(known.since_ns, new.since_ns),
         labels=vote(known.labels, new.labels),
         colors=vote(known.colors, new.colors),
         rooms=vote(known.rooms, new.rooms),
@@ -132,13 +132,15 @@ def _placed(record: MappedThing, box: Box, geometry: Geometry, up: Point) -> Map
     above = points[heights >= heights.min() + FOOT * np.ptp(heights)]
     low, high = np.percentile(above, [3, 97], axis=0)
     sample = above[np.linspace(0, len(above) - 1, POINTS).astype(int)].astype(np.float32)
+    # A few stray readings, as on a chair's chrome legs, are no surface that could be seen through.
+    whole = record.detected and not is_cut(box) and len(above) >= POINTS
     return replace(
         record,
         position=position,
         low=_point(low),
         high=_point(high),
         reach=float(np.linalg.norm(origin - position)),
-        points=None if is_cut(box) or not record.detected else sample,
+        points=sample if whole else None,
     )
 
 

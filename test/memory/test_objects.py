@@ -105,12 +105,34 @@ def test_a_thing_that_the_detector_names_otherwise_from_another_side_is_the_same
 )
 def test_a_doubtful_thing_is_listed_if_frames_agree_or_none_will_come(times, examined, listed):
     robot = Robot(ObjectMap())
-    scene = robot.scene([SOFA], AT_SOFA)
+    scene = robot.scene([BACKPACK], AT_SOFA)
     scene = replace(scene, things=(replace(scene.things[0], confidence=0.8),))
     for now in times:
         frame, first = replace(scene.frame), now == times[0]
         robot.objects.observe(replace(scene, frame=frame, time=now, examined=examined or first))
-    assert labels(robot.objects) == ["sofa"] * listed
+    assert labels(robot.objects) == ["backpack"] * listed
+
+
+@pytest.mark.parametrize(
+    ("block", "viewpoint", "listed"),
+    [(BACKPACK, AT_SOFA, True), (BACKPACK, (0, 0, 112), False), (SOFA, AT_SOFA, False)],
+    ids=["whole", "cut off", "large"],
+)
+def test_one_sighting_is_enough_only_of_a_small_thing_that_is_whole(block, viewpoint, listed):
+    robot = Robot(ObjectMap())
+    assert robot.visit([block], viewpoint, frames=1).things
+    assert bool(labels(robot.objects)) == listed
+
+
+def test_a_table_that_gets_two_boxes_is_one_table():
+    robot = Robot(ObjectMap())
+    scene = robot.scene([replace(SOFA, label="table")], AT_SOFA)
+    left, top, right, bottom = (whole := scene.things[0]).box
+    ends = [(left, top, 0.55, bottom), (0.45, top, right, bottom)]
+    for now, boxes in enumerate([ends, [whole.box], [whole.box], ends, [whole.box]], 1):
+        things = tuple(replace(whole, id=10 * now + n, box=box) for n, box in enumerate(boxes))
+        robot.objects.observe(replace(scene, frame=replace(scene.frame), time=now, things=things))
+    assert labels(robot.objects) == ["table"]
 
 
 def test_what_is_seen_once_and_never_again_in_plain_view_is_dropped():
@@ -280,11 +302,14 @@ def test_times_follow_a_clock_that_is_set_after_the_boot(monkeypatch):
     real = time.time_ns
     behind = real() - 10**11
     monkeypatch.setattr(time, "time_ns", lambda: real() - behind)
-    robot = Robot(ObjectMap())
+    earlier_boot, robot = Robot(ObjectMap()), Robot(ObjectMap())
+    earlier_boot.visit([TABLE], AT_TABLE)
+    robot.objects.load(earlier_boot.objects.unsaved())
     robot.visit([SOFA], AT_SOFA)
-    [before] = robot.objects.plan()["things"]
+    before, _ = robot.objects.plan()["things"]
     monkeypatch.undo()
-    [after] = robot.objects.plan()["things"]
+    after, table = robot.objects.plan()["things"]
+    assert (table["label"], table["age"]) == ("table", None)
     assert (before["age"], before["first_seen"]) == (None, None)
     assert after["age"] < 60 and after["first_seen"]
 
@@ -301,9 +326,19 @@ def test_the_map_is_bounded_and_keeps_what_has_a_name(monkeypatch):
     assert sorted(deleted) == ["objects", "places"]
 
 
-def test_a_damaged_row_is_named():
-    with pytest.raises(JournalError, match="Row 7 of the journal's objects is damaged"):
-        ObjectMap().load([object_tables.Row("objects", 7, record='{"id": 7')])
+def test_a_damaged_row_is_named_and_costs_no_other():
+    robot, objects = Robot(ObjectMap()), ObjectMap()
+    robot.visit([SOFA], AT_SOFA)
+    with pytest.raises(JournalError, match="Row 7 of the journal's places is damaged"):
+        objects.load([object_tables.Row("places", 7, record='{"id": 7'), *robot.objects.unsaved()])
+    assert labels(objects) == ["sofa"]
+
+
+def test_a_frame_from_before_odometry_started_afresh_places_nothing():
+    robot = Robot(ObjectMap())
+    robot.objects.new_run(7, restarts=1)
+    robot.visit([SOFA], AT_SOFA)
+    assert [each["position"] for each in robot.objects.listing()] == [None]
 
 
 def test_a_change_during_a_write_stays_unsaved():
