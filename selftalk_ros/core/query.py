@@ -57,6 +57,10 @@ class Query:
     past: bool = False
     thing: int = 0
     """The id of the thing that it is about, where that is known."""
+    period: str = ""
+    """Of a question about the past: "yesterday", or "in the last hour"."""
+    besides: tuple[str, ...] = ()
+    """The kinds of thing that "What else is here?" leaves out."""
 
 
 @dataclass(frozen=True)

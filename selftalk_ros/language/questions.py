@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import cast
 
 from selftalk_ros.core.query import IT, Attribute, Query
-from selftalk_ros.language import nouns, people
+from selftalk_ros.language import nouns, people, periods
 from selftalk_ros.language.tagger import RELATIONS, Reading, Word, split
 
 _POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
@@ -51,6 +51,13 @@ def owner(reading: Reading) -> str:
 
 
 def query(reading: Reading, past: bool) -> Query:
+    period = periods.find(reading.text) if past else None
+    if period:  # "on Monday" is no ground
+        words = [
+            replace(word, tag="") if period.start() <= word.start < period.end() else word
+            for word in reading.words
+        ]
+        reading = replace(reading, words=words)
     grounds = reading.spans("ground")
     subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
     subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
@@ -85,6 +92,7 @@ def query(reading: Reading, past: bool) -> Query:
         ),
         owner=owner(reading),
         past=past and attribute != "hidden",
+        period=period[0].lower() if period else "",
     )
 
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import time
+from datetime import datetime
+
+from selftalk_ros.language import periods
 
 EARLIEST_NS = 1_577_836_800 * 10**9  # 2020: a clock that shows less has not been set
 STEP_NS = 5 * 10**9  # the wall clock has been set if it gains or loses this much at once
 AHEAD = 60.0  # seconds by which two computers' clocks may differ
+EVER = range(-(2**63), 2**63 - 1)  # all the nanoseconds that SQLite can hold
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
@@ -30,6 +34,16 @@ def ago(time_ns: int) -> str:
         if (count := int(seconds // length)) > 0:
             return f"{count} {unit}{'s' * (count > 1)} ago"
     return "just now"
+
+
+def span(period: str) -> range:
+    """The nanoseconds of "yesterday", say. All time if no period is named or the clock is unset."""
+    now_ns = time.time_ns()
+    now = datetime.fromtimestamp(now_ns / 1e9)
+    if not (known(now_ns) and (limits := periods.limits(period, now))):
+        return EVER
+    start, end = (max(int(each.timestamp() * 1e9), EARLIEST_NS) for each in limits)
+    return range(start, EVER.stop if limits[1] == now else end)
 
 
 class StepDetector:

@@ -14,6 +14,7 @@ import numpy as np
 
 from selftalk_ros.language import nouns
 from selftalk_ros.memory import limit, object_tables, sightings
+from selftalk_ros.memory.clock import EVER
 from selftalk_ros.memory.database import drafting, reading, writing
 from selftalk_ros.memory.entries import Entry, JournalError
 from selftalk_ros.memory.rows import COLUMNS, ENTRIES, insert, to_entry
@@ -23,6 +24,7 @@ from selftalk_ros.models.text_embedder import Array, TextEmbedder
 PAGE = 100  # entries read at a time, so that a long read does not hold up the node's writes
 PER_VIEW = 100  # entries of one view that a search is prepared to pass over
 
+_DURING = "time_ns >= ? AND time_ns < ?"
 _WITH_FRAMES = f"SELECT number, {COLUMNS}, jpeg FROM {ENTRIES} LEFT JOIN frames USING (picture)"
 
 
@@ -99,17 +101,19 @@ class Journal:
         vectors = np.frombuffer(b"".join(stored.values()), "<f4")
         return list(stored), vectors.reshape(len(stored), -1)
 
-    def sightings(self, names: Iterable[str], views: int) -> list[tuple[int, str, Entry]]:
+    def sightings(
+        self, names: Iterable[str], views: int, span: range = EVER
+    ) -> list[tuple[int, str, Entry]]:
         """For each name its latest entry in so many views, with a number that rises with time."""
         found: list[tuple[int, str, Entry]] = []
         query = (
             f"SELECT number, view, {COLUMNS} FROM {SIGHTINGS} LEFT JOIN details USING (number) "
-            f"WHERE name = ? ORDER BY sightings.number DESC LIMIT {views * PER_VIEW}"
+            f"WHERE name = ? AND {_DURING} ORDER BY sightings.number DESC LIMIT {views * PER_VIEW}"
         )
         with self._searching() as database:
             for name in names:
                 latest: dict[int, tuple[int, str, Entry]] = {}
-                for number, view, *row in database.execute(query, [name]):
+                for number, view, *row in database.execute(query, [name, span.start, span.stop]):
                     if view not in latest:
                         latest[view] = number, name, to_entry(row)
                     if len(latest) == views:
@@ -117,15 +121,18 @@ class Journal:
                 found += latest.values()
         return found
 
-    def sighted_in(self, views: Sequence[int] | None) -> list[tuple[str, Entry]]:
+    def sighted_in(
+        self, views: Sequence[int] | None, span: range = EVER
+    ) -> list[tuple[str, Entry]]:
         """The latest sightings, in these views or in any."""
-        within = "" if views is None else f"WHERE view IN ({', '.join('?' * len(views))})"
+        within = "" if views is None else f"AND view IN ({', '.join('?' * len(views))})"
         query = (
-            f"SELECT name, {COLUMNS} FROM {SIGHTINGS} LEFT JOIN details USING (number) {within} "
-            f"ORDER BY sightings.number DESC LIMIT {PAGE}"
+            f"SELECT name, {COLUMNS} FROM {SIGHTINGS} LEFT JOIN details USING (number) "
+            f"WHERE {_DURING} {within} ORDER BY sightings.number DESC LIMIT {PAGE}"
         )
         with self._searching() as database:
-            return [(name, to_entry(row)) for name, *row in database.execute(query, views or ())]
+            rows = database.execute(query, [span.start, span.stop, *(views or ())])
+            return [(name, to_entry(row)) for name, *row in rows]
 
     def entries(self) -> Iterator[Entry]:
         """All of them, oldest first, with the frames that were kept."""

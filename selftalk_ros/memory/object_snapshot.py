@@ -41,9 +41,14 @@ class Snapshot:
     revision: int = 0
     running: Callable[[int], bool] = lambda run: False
     """Whether another process's run goes on, so that its coordinates hold."""
+    span: range = clock.EVER
 
     def beside(self, running: Callable[[int], bool]) -> Snapshot:
         return replace(self, running=cache(running))
+
+    def during(self, span: range) -> Snapshot:
+        """With the events of that time, and the things that were known before and seen since."""
+        return replace(self, span=span, events=[e for e in self.events if e.last.time_ns in span])
 
     def get(self, object_id: int) -> MappedThing | None:
         return self.records.get(self.aliases.get(object_id, object_id))
@@ -51,7 +56,12 @@ class Snapshot:
     @cached_property
     def things(self) -> list[MappedThing]:
         """Those that it will tell of, the latest seen first."""
-        shown = [each for each in self.records.values() if each.shown]
+        start, stop = self.span.start, self.span.stop
+        shown = [
+            each
+            for each in self.records.values()
+            if each.shown and each.first_ns < stop and each.last.time_ns >= start
+        ]
         return sorted(shown, key=attrgetter("last.time_ns"))[::-1]
 
     def holds(self, space: Space | None) -> bool:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.query import IT, Query
+from selftalk_ros.core.query import IT, Certainty, Query
 from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.language import nouns
 from selftalk_ros.memory import recall_events, recall_things
 from selftalk_ros.memory import recall_wording as wording
-from selftalk_ros.memory.clock import age, ago
+from selftalk_ros.memory.clock import EVER, age, ago, span
 from selftalk_ros.memory.journal import Journal
 from selftalk_ros.memory.objects import ObjectMap
 from selftalk_ros.memory.recall_observations import (
@@ -21,7 +21,7 @@ from selftalk_ros.memory.recall_observations import (
     of_thing,
     sentence,
 )
-from selftalk_ros.memory.recall_search import LATELY, Search, lately
+from selftalk_ros.memory.recall_search import LATELY, Search
 
 __all__ = ["Observation", "Recollection", "recall"]
 
@@ -47,7 +47,31 @@ def recall(
         thing = snapshot.get(query.thing)
         query = replace(query, subject=thing.label if thing else "")
     search = Search(query, snapshot, journal, min(limit or LIMIT, MOST))
+    during = span(query.period)
+    return _answer(search) if during == EVER else _answer_for(during, search)
 
+
+def _answer_for(during: range, search: Search) -> Recollection:
+    """What the period holds or, if that is nothing, what it remembers of any time."""
+    query = search.query
+    found = _answer(replace(search, map=search.map.during(during)))
+    if found.observations:
+        # Of a thing it keeps only the first sighting and the last.
+        if found.fact.certainty == "sure" and found.observations[0].entry.time_ns not in during:
+            return replace(found, fact=replace(found.fact, certainty="unsure", confidence=None))
+        return found
+    latest = _answer(replace(search, query=replace(query, period="")))
+    if not latest.observations:
+        return latest
+    listed = not query.subject or query.attribute == "change"
+    denial = sentence("nothing" if listed else "not", f"{query.period},", "that I remember")
+    value = "no" if query.attribute == "presence" else "nothing" if listed else ""
+    certainty: Certainty = "unsure" if value else "unknown"
+    return search.reply(f"{denial} {latest.message}", value, certainty, latest.observations)
+
+
+def _answer(search: Search) -> Recollection:
+    query = search.query
     if query.subject and nouns.same_thing(PERSON, query.subject):
         return recall_events.people(search)
     if query.attribute == "change":
@@ -80,14 +104,16 @@ def _contents(search: Search, relation: str, ground: str) -> Recollection:
 
 
 def _summary(search: Search) -> Recollection:
-    if not (things := lately(search.map.things)):
+    if not (things := search.lately(search.map.things)):
         return _talked_of(search, "", "")
     listed, when = wording.inventory(things), things[0].last.time_ns
     rooms = Counter(each.room for each in things if each.room).most_common(MOST_ROOMS)
     sentences = [sentence("I saw", listed)]
     if rooms:
         sentences.append(sentence("I was in", wording.joined([f"the {room}" for room, _ in rooms])))
-    if (age(when) or 0) > LATELY:
+    if when not in search.map.span:
+        sentences.append(sentence("I last saw them", ago(when)))
+    elif (age(when) or 0) > LATELY:
         sentences.append(sentence("that was", ago(when)))
     elif (visits := recall_events.visits(search)) and (age(visits[0].last.time_ns) or 0) <= LATELY:
         sentences.append(sentence("someone was here", ago(visits[0].last.time_ns)))

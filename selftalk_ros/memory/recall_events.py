@@ -17,7 +17,7 @@ from selftalk_ros.memory.recall_observations import (
     of_thing,
     sentence,
 )
-from selftalk_ros.memory.recall_search import SAME, SAME_KIND, Search, lately, similarity
+from selftalk_ros.memory.recall_search import SAME, SAME_KIND, Search, similarity
 from selftalk_ros.memory.recall_things import answer, whereabouts
 
 MOST_CHANGES = 3  # in one reply
@@ -40,7 +40,7 @@ def people(search: Search) -> Recollection:
     if not events:
         return search.reply(sentence("I don't remember seeing anyone", in_room(room)), "", "absent")
     when, where = ago(events[0].last.time_ns), in_room(events[0].room)
-    arrivals = [each for each in lately(events) if each.kind == "appeared"]
+    arrivals = [each for each in search.lately(events) if each.kind == "appeared"]
     message = sentence("I saw someone", where, when)
     if len(arrivals) > 1:
         message += (
@@ -88,7 +88,7 @@ def _of_everything(search: Search) -> list[MappedEvent]:
     if query.ground:
         events = search.events({each.id for each in search.at(query.relation, query.ground)})
     latest: dict[int, MappedEvent] = {}
-    for each in lately(events):
+    for each in search.lately(events):
         latest.setdefault(each.object_id or each.id, each)
     return list(latest.values())
 

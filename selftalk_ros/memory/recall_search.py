@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -32,6 +33,9 @@ ALIKE = 0.68  # cosine from which two names count as meaning the same
 NAMES = 20  # the closest names whose sightings are read
 SHARE = 0.25  # of the votes, from which a thing may be called by a label or a colour
 LATELY = 16 * 3600.0  # seconds that a summary, or a count of visits, looks back
+MOST_VECTORS = 2000
+
+_KNOWN_VECTORS: WeakKeyDictionary[TextEmbedder, dict[str, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,13 @@ class Search:
                     near.add(each.id)
         return [each for each in things if each.id in near]
 
+    def lately(self, records: list[_R]) -> list[_R]:
+        """Of records that have the latest first: the period's, or the latest day's that has any."""
+        if self.query.period or not records:
+            return records
+        since_ns = records[0].last.time_ns - LATELY * 1e9
+        return [each for each in records if each.last.time_ns >= since_ns]
+
     def events(self, ids: Collection[int]) -> list[MappedEvent]:
         """Of these things, the latest first."""
         events, aliases = reversed(self.map.events), self.map.aliases
@@ -107,7 +118,7 @@ class Search:
         if not self.journal:
             return []
         scores = _similar(self.journal, subject) if subject else self._names
-        found = self.journal.sightings(scores, self.limit)
+        found = self.journal.sightings(scores, self.limit, self.map.span)
         found.sort(key=lambda each: (scores[each[1]], each[0]), reverse=True)
         by_view: dict[int, Observation] = {}
         for _, name, entry in found:
@@ -126,7 +137,7 @@ class Search:
         if ground:
             views = [o.entry.exchange.view for o in self.mentions(ground) if o.similarity == SAME]
         found: dict[str, Observation] = {}
-        for name, entry in self.journal.sighted_in(views):
+        for name, entry in self.journal.sighted_in(views, self.map.span):
             if not (similarity(ground, name) or nouns.is_room(name)):
                 found.setdefault(nouns.concept(name), self._observed(name, SAME, entry))
         return list(found.values())
@@ -172,19 +183,13 @@ class Search:
         labels = list({each.label for each in self.map.things})
         if not (self.journal and (embedder := self.journal.meaning) and labels):
             return []
-        vectors = np.array([_vector(embedder, each) for each in labels])
-        scores = _alike(self.query.subject, labels, vectors @ _vector(embedder, self.query.subject))
+        wanted, *vectors = _vectors(embedder, [self.query.subject, *labels])
+        scores = _alike(self.query.subject, labels, np.array(vectors) @ wanted)
         return [(each, scores[each.label]) for each in self.map.things if each.label in scores]
 
     def _observed(self, name: str, score: float, entry: Entry) -> Observation:
         offered = entry.pose and self.map.offers(entry.pose, entry.run)
         return Observation(name, score, entry if offered else replace(entry, pose=None))
-
-
-def lately(records: list[_R]) -> list[_R]:
-    """Of records that have the latest first, those from the latest day that has any."""
-    since_ns = records[0].last.time_ns - LATELY * 1e9 if records else 0
-    return [each for each in records if each.last.time_ns >= since_ns]
 
 
 @lru_cache(maxsize=50_000)
@@ -200,7 +205,7 @@ def _similar(journal: Journal, subject: str) -> dict[str, float]:
     names, vectors = journal.things()
     scores = {}
     if journal.meaning and vectors is not None:
-        scores = _alike(subject, names, vectors @ _vector(journal.meaning, subject))
+        scores = _alike(subject, names, vectors @ _vectors(journal.meaning, [subject])[0])
     wanted = nouns.concept(subject)
     for name in names:
         if _includes(wanted, _parts(name)[1]) and (score := similarity(subject, name)):
@@ -220,9 +225,14 @@ def _alike(subject: str, names: list[str], cosines: Iterable[float]) -> dict[str
     }
 
 
-@lru_cache(maxsize=2000)
-def _vector(embedder: TextEmbedder, name: str) -> Array:
-    return np.asarray(embedder.vectors([colourless(name)])[0])
+def _vectors(embedder: TextEmbedder, names: Sequence[str]) -> list[Array]:
+    """The new ones are worked out in one batch, which is several times quicker."""
+    known = _KNOWN_VECTORS.get(embedder, {})
+    if new := [name for name in dict.fromkeys(names) if name not in known]:
+        kept = known if len(known) < MOST_VECTORS else {n: known[n] for n in names if n in known}
+        known = kept | dict(zip(new, embedder.vectors([*map(colourless, new)]), strict=True))
+        _KNOWN_VECTORS[embedder] = known
+    return [known[name] for name in names]
 
 
 @lru_cache(maxsize=50_000)

@@ -1,10 +1,11 @@
 import math
 import time
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
-from block_room import AT_SOFA, AT_TABLE, BACKPACK, FURNISHED, RED_MUG, Block, Robot
+from block_room import AT_SOFA, AT_TABLE, BACKPACK, FURNISHED, RED_MUG, SOFA, Block, Robot
 from remembered import ROOMY, entry, said
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -252,3 +253,32 @@ def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view(journal):
     denial = {"view": 7, "corrected": True, "missing": "dog"}
     journal.add([entry("", question, "absent", instead="cat", **denial)], ROOMY)
     assert [things(journal, each) for each in ("dog", "cat", "table")] == [[], ["cat"], ["table"]]
+
+
+@pytest.mark.parametrize(
+    ("question", "beginning", "value"),
+    [
+        ("what did you see today", "I saw a sofa.", "a sofa"),
+        ("what did you see 3 days ago", "I saw a mug. That was 3 days ago.", "a mug"),
+        ("did you see a mug in the last two hours", "Not in the last two hours, that I", "no"),
+        ("did you see a mug in the past week", "I saw a mug", "yes"),
+        ("did anyone come yesterday", "Not yesterday, that I remember. I saw someone 3 days", "no"),
+        ("did you see a kettle yesterday", "Not yesterday, that I remember. I saw a kettle", "no"),
+        ("did you see a giraffe on Monday", "I don't remember seeing a giraffe.", ""),
+    ],
+)
+def test_a_period_narrows_the_search(journal, monkeypatch, question, beginning, value):
+    real, noon = time.time_ns, round(datetime(2030, 5, 8, 12).timestamp() * 1e9)
+    ahead = noon - real()
+    visitor = Block("person", (1.2, 0.8, 0), (0.2, 0.3, 1.5), (90, 90, 120))
+    monkeypatch.setattr(time, "time_ns", lambda: real() + ahead - 3 * 86401 * 10**9)
+    earlier = Robot(ObjectMap())
+    earlier.visit([RED_MUG, visitor], AT_TABLE)
+    rows = earlier.objects.unsaved()
+    journal.add([replace(entry("kettle"), time_ns=time.time_ns())], ROOMY)
+    monkeypatch.setattr(time, "time_ns", lambda: real() + ahead)
+    robot = Robot(ObjectMap())
+    robot.objects.load(rows)
+    robot.visit([SOFA], AT_SOFA)
+    found = ask(robot.objects, question, journal)
+    assert found.message.startswith(beginning) and found.fact.value == value

@@ -1,0 +1,42 @@
+from datetime import datetime
+
+import pytest
+
+from selftalk_ros.language import periods
+
+NOW = datetime(2030, 5, 8, 15, 0)  # a Wednesday
+
+
+@pytest.mark.parametrize(
+    ("question", "start", "end"),
+    [
+        ("What did you see today?", "05-08 00:00", "05-08 15:00"),
+        ("Who came Yesterday evening?", "05-07 17:00", "05-08 00:00"),
+        ("anything new last night", "05-07 20:00", "05-08 06:00"),
+        ("was it there this morning", "05-08 04:00", "05-08 12:00"),
+        ("what changed since this morning", "05-08 04:00", "05-08 15:00"),
+        ("did anyone come on Monday", "05-06 00:00", "05-07 00:00"),
+        ("and last Wednesday", "05-01 00:00", "05-02 00:00"),
+        ("what did you see last week", "04-29 00:00", "05-06 00:00"),
+        ("what did you see in the last week", "05-01 15:00", "05-08 15:00"),
+        ("in the past twenty minutes", "05-08 14:40", "05-08 15:00"),
+        ("who was here half an hour ago", "05-08 14:15", "05-08 14:45"),
+        ("a couple of hours ago", "05-08 12:00", "05-08 14:00"),
+    ],
+)
+def test_a_period_has_a_start_and_an_end(question, start, end):
+    limits = periods.limits(periods.find(question)[0], NOW)
+    assert [each.strftime("%m-%d %H:%M") for each in limits] == [start, end]
+
+
+def test_tonight_reaches_past_midnight():
+    assert periods.limits("tonight", datetime(2030, 5, 8, 1))[0] == datetime(2030, 5, 7, 20)
+
+
+@pytest.mark.parametrize("text", ["where is today's paper", "the last cup", "my night stand"])
+def test_other_words_name_no_period(text):
+    assert periods.find(text) is None
+
+
+def test_no_count_is_too_large():
+    assert periods.limits(f"{'9' * 400} weeks ago", NOW)[0].year < 1900
