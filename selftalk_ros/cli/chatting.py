@@ -63,6 +63,7 @@ class Chat:
             self._conversation = Conversation(None, store, load_parser())
         else:
             pipeline = loading.load_pipeline(self._settings, store)
+            pipeline.models.prepare_in_background(asker=False)
             self._conversation = pipeline.conversation
             self._look(pipeline, source)
 

@@ -61,6 +61,7 @@ def talk(
             keep = stack.enter_context(writing_talk(sources[0], out, settings.rotate))
         output = stack.enter_context(open_output(settings, jsonl))
         pipeline = loading.load_pipeline(settings, store)
+        pipeline.models.prepare_in_background()
         for source in progress(sources, len(sources), "source"):
             if source.kind == "camera":
                 _watch(pipeline, source, settings, output)
@@ -97,7 +98,6 @@ def _watch(pipeline: Pipeline, source: Source, settings: Settings, output: Outpu
     said: deque[Exchange] = deque()  # Printed here, so that a closed pipe ends the command.
     settings = replace(settings, ask_for_help=False)  # nobody could reply
     companion = Companion(pipeline, settings, output.speaker, lambda it, _: said.append(it), warn)
-    pipeline.models.prepare_in_background()
     companion.start()
     try:
         with closing(source.frames()) as frames:

@@ -26,6 +26,7 @@ LIBRARIES = {
     "scipy": "scipy>=1.11",
     "silero_vad": "silero-vad>=6.0",
     "soundfile": "soundfile>=0.12",
+    "threadpoolctl": "threadpoolctl>=3.5",
     "timm": "timm>=1.0",
     "tokenizers": "tokenizers>=0.22",
     "torch": "torch>=2.6",  # transformers ignores an older one, and reports that there is none

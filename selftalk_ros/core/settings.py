@@ -58,7 +58,7 @@ class Settings:
         choices=("auto", "cpu", "cuda"),
     )
     threads: int = _setting(
-        0, "CPU threads for the models. 0 takes one for each core.", bounds=(0, 256)
+        0, "The most CPU threads for the models. 0 takes one for each free core.", bounds=(0, 256)
     )
     cuda_graphs: bool = _setting(
         False, "Replay the default models as CUDA graphs. See docs/status.md before relying on it."

@@ -18,6 +18,7 @@ from selftalk_ros.models.interfaces import (
     Refereeing,
     Zooming,
 )
+from selftalk_ros.models.sharing import free_cores
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
@@ -94,5 +95,6 @@ class EncodedImage:
     @contextmanager
     def _timing(self, stage: str) -> Iterator[None]:
         start = time.perf_counter()
-        yield
+        with free_cores():
+            yield
         self._seconds[stage] += time.perf_counter() - start

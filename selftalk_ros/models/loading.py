@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,15 +10,18 @@ from typing import Any
 from weakref import ref
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 from selftalk_ros.core.errors import ModelError, Warn
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.device import choose_device
 from selftalk_ros.models.encoded_image import EncodedImage
+from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.models.interfaces import Answerer, Asker, Checker, Referee
 from selftalk_ros.models.layers.int8 import Int8Linear
 from selftalk_ros.models.presets import Part, Preset, read_preset
+from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.threads import available_cores
 
 # role -> kind -> "module:callable" under this package, called with (part, device).
@@ -53,12 +55,12 @@ class Models:
     def look(self, pixels: Pixels) -> EncodedImage:
         return EncodedImage(self, pixels)
 
-    def prepare_in_background(self) -> threading.Thread:
+    def prepare_in_background(self, asker: bool = True) -> threading.Thread:
         """Converts the weights that would else be converted at their first use.
 
         The models can be used meanwhile. The thread ends early with the program or the models.
         """
-        models = [getattr(self, role) for role in KINDS]
+        models = [getattr(self, role) for role in KINDS if asker or role != "asker"]
         layers = [ref(layer) for model in models for layer in getattr(model, "deferred", ())]
         thread = threading.Thread(target=_prepare, args=[layers], name="weights", daemon=False)
         thread.start()
@@ -66,23 +68,24 @@ class Models:
 
 
 def _prepare(layers: list[ref[Int8Linear]]) -> None:
-    with suppress(ModelError):  # the layer's first use raises it again, where it can be reported
+    # The layer's first use raises a fault again, where it can be reported.
+    with suppress(ModelError), free_cores(most=1):
         for number, each in enumerate(layers, 1):
             if (layer := each()) and threading.main_thread().is_alive():
                 layer.prepare()
                 if number % _LAYERS_A_TRIM == 0 or number == len(layers):
-                    _release_free_memory()
+                    release_free_memory()
 
 
-def _release_free_memory() -> None:
-    """Converting leaves holes between the weights, a fifth of their size, which glibc keeps."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+def configure_torch(threads: int, repeatable: bool = False) -> None:
+    """0 threads takes torch's own count, which OMP_NUM_THREADS sets, within what is available.
 
-
-def configure_torch(threads: int) -> None:
-    """0 threads takes torch's own count, which OMP_NUM_THREADS sets, within what is available."""
-    torch.set_num_threads(threads or min(_TORCH_THREADS, available_cores()))
+    Rounding depends on the count, so in a `repeatable` run it does not follow the load.
+    """
+    torch.set_num_threads(threads := threads or min(_TORCH_THREADS, available_cores()))
+    free_cores.most = 0 if repeatable else threads
+    # NumPy's BLAS has threads of its own, which would spin on the cores that torch then needs.
+    ThreadpoolController().select(threading_layer="pthreads").limit(limits=1)
     # cuDNN's attention compiles anew for each length of text, and hardly two here are alike.
     torch.backends.cuda.enable_cudnn_sdp(False)
 
@@ -91,7 +94,7 @@ def load_models(settings: Settings, warn: Warn) -> Models:
     """Loads the preset that the settings name, fetching weights that are not cached."""
     preset = read_preset(settings.model)
     device = choose_device(settings.device, warn)
-    configure_torch(settings.threads)
+    configure_torch(settings.threads, repeatable=settings.seed >= 0)
     loaded: list[tuple[str, Part, Any]] = []
 
     def load(role: str) -> Any:

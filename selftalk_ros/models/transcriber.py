@@ -21,6 +21,7 @@ from selftalk_ros.models.device import precision
 from selftalk_ros.models.layers.checkpoint import Checkpoint
 from selftalk_ros.models.layers.int8 import for_this_cpu
 from selftalk_ros.models.layers.whisper import Decoder, Encoder
+from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.weights import HubWeights
 
 WEIGHTS = HubWeights("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb")
@@ -71,6 +72,7 @@ class Transcriber:
         self._end = rules["eos_token_id"]  # all tokens after it are for control
         self._suppressed = [token for token in rules["suppress_tokens"] if token < self._end]
 
+    @free_cores()
     @torch.inference_mode()
     def transcribe(self, sound: NDArray[np.float32], name: str = "") -> Transcript:
         """Up to 30 s of sound at 16 kHz. Give it only speech: it invents words for noise."""

@@ -15,6 +15,7 @@ from selftalk_ros.core.frame import Box, Frame, Pixels
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.models.nouns import Vocabulary
+from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.depictions import is_depiction
 from selftalk_ros.perception.evidence import HAND, Evidence, Sighting, Weights
@@ -42,6 +43,7 @@ _UNTRAINED |= {"desk", "door", "blender", "hair brush"}
 class Glance:
     """It keeps no pixels."""
 
+    @free_cores()
     def __init__(self, frame: Frame, models: Models, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._known: set[str] = set()

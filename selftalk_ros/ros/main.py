@@ -8,6 +8,7 @@ import sys
 from typing import NoReturn
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.models.heap import share_one_heap
 from selftalk_ros.ros.loading import Loader, load_pipeline, needing_libraries
 
 
@@ -24,6 +25,7 @@ class Interruption:
 
 
 def main(load: Loader = load_pipeline) -> NoReturn:
+    share_one_heap()  # before any thread has one of its own
     try:
         status = _run(load, Interruption())
     except SelfTalkError as error:

@@ -1,8 +1,13 @@
 import os
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
+import torch
 
-from selftalk_ros.models import threads
+from benchmarks.measuring import busy_process
+from selftalk_ros.models import sharing, threads
 
 V1 = "cpu,cpuacct/cpu.cfs_"
 
@@ -27,3 +32,52 @@ def test_the_tightest_limit_counts(tmp_path, monkeypatch, membership, files, cor
     monkeypatch.setattr(threads, "MEMBERSHIP", tmp_path / "cgroup")
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8))
     assert threads.available_cores() == cores
+
+
+@pytest.fixture
+def share(tmp_path, monkeypatch):
+    """Of four cores. `share.elapse(idle)` lets a second pass in which so many were idle."""
+    now, ticks, counts = [0.0], [0.0], []
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(4))
+    monkeypatch.setattr(sharing, "STAT", tmp_path / "stat")
+    monkeypatch.setattr(sharing, "_set_threads", counts.append)
+    clock = SimpleNamespace(monotonic=lambda: now[0], process_time=lambda: 0.0)
+    monkeypatch.setattr(sharing, "time", clock)
+
+    def elapse(idle):
+        now[0] += 1
+        ticks[0] += idle * os.sysconf("SC_CLK_TCK")
+        own, other = f"cpu0 1 0 1 {ticks[0]:.0f} 0 0", f"cpu7 1 0 1 {900 * now[0]:.0f} 0 0"
+        sharing.STAT.write_text(f"cpu 9 9 9 9 9 9\n{own}\n{other}\nctxt 5\n")
+
+    elapse(0)
+    share = sharing.CoreShare()
+    share.most, share.elapse, share.counts = 3, elapse, counts
+    return share
+
+
+def test_the_threads_follow_the_cores_that_others_leave(share):
+    for idle in (4, 2.7, 2.3, 0, 4):
+        share.elapse(idle)
+        with share():
+            pass
+    assert share.counts == [3, 3, 2, 1, 3]
+
+
+def test_two_models_at_once_divide_them(share):
+    share.most = 4
+    with share(), share():
+        assert share.counts == [4, 2]
+
+
+def test_real_busy_processes_leave_torch_one_thread():
+    share, before = sharing.CoreShare(), torch.get_num_threads()
+    share.most = 2
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, before)
+        torch.set_num_threads(2)
+        for _ in os.sched_getaffinity(0):
+            stack.enter_context(busy_process())
+        time.sleep(2 * sharing.WINDOW)
+        with share():
+            assert torch.get_num_threads() == 1

@@ -18,6 +18,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from selftalk_ros.models.sharing import POOL
+
 BLOCK = 64  # channels that are mixed
 WEIGHTS_AT_A_TIME = 100_000  # so that their float copy stays in the CPU's cache
 
@@ -135,6 +137,18 @@ class QnnpackLinear(_EngineLinear):
     """For Arm."""
 
     engine, largest = "qnnpack", 127
+
+    def _multiply(self, rows: Tensor) -> Tensor:
+        with POOL:
+            return super()._multiply(rows)
+
+
+def for_many_rows(kind: type[Int8Linear] | None) -> type[Int8Linear] | None:
+    """For a picture's patches, over which oneDNN's rearranging is spread.
+
+    It is then as quick as FBGEMM, which pads each row of weights to a multiple of 512.
+    """
+    return OneDnnLinear if kind is FbgemmLinear and torch.backends.mkldnn.is_available() else kind
 
 
 def has_vnni() -> bool:

@@ -13,11 +13,13 @@ from torch.nn.functional import gelu, interpolate, normalize
 
 from selftalk_ros.models.layers.attention import attend, split_heads
 from selftalk_ros.models.layers.checkpoint import Checkpoint
+from selftalk_ros.models.layers.int8 import for_many_rows
 
 
 class Vit:
     def __init__(self, weights: Checkpoint, config: Mapping[str, Any], side: int = 0) -> None:
         """It takes pictures of the side that it was trained on, and of this `side`, in pixels."""
+        weights = replace(weights, int8=for_many_rows(weights.int8))
         self._patch = config["patch_size"]
         inputs = weights / "embeddings"
         self._embed = replace(inputs, int8=None).linear("patch_embedding")
