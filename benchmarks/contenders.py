@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +102,7 @@ class Ours(Contender):
         from selftalk_ros.runtime.pipeline import Pipeline
 
         super().__init__(settings, stack)
-        models = load_models(settings, say)
+        models = load_models(replace(settings, seed=-1), say)  # a seed would fix the thread count
         self._loading = models.prepare_in_background()
         self._pipeline = Pipeline(models, MemoryStore(None, settings, say), settings.seed)
 
@@ -150,7 +150,6 @@ class Stock(Peer):
         from transformers.utils import logging
 
         from selftalk_ros.models.device import choose_device, precision
-        from selftalk_ros.models.presets import read_preset
 
         super().__init__(settings, stack)
         logging.disable_progress_bar()
@@ -158,7 +157,7 @@ class Stock(Peer):
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
         device = choose_device(settings.device, print)
-        folder = read_preset("default").asker.weights_folder()
+        folder = llama.WEIGHTS.fetch()
         self._processor = AutoProcessor.from_pretrained(
             folder, do_image_splitting=False, size={"longest_edge": TILE}
         )

@@ -17,7 +17,12 @@ from pathlib import Path
 import httpx2
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.models.weights import HubWeights
 
+WEIGHTS = HubWeights(
+    "HuggingFaceTB/SmolVLM-500M-Instruct", "753c1752602b5e739af7a7fa6947a635051897a3"
+)
+"""What the peers run."""
 PROGRAM = "build/bin/llama-server"
 MODEL, PROJECTOR = "smolvlm-q8_0.gguf", "mmproj-smolvlm-q8_0.gguf"
 LOADING_SECONDS = 120
@@ -76,6 +81,7 @@ def serving(threads: int, port: int = 0, key: str = "") -> Iterator[Server]:
         "--port": port,
         "--threads": threads,
         "--parallel": 1,
+        "--verbosity": 4,  # at which it names its instructions
         "--ctx-size": 1024,
         "--cache-ram": 0,  # earlier pictures never come back, and would count as its memory
         **({"--api-key": key} if key else {}),

@@ -38,6 +38,7 @@ from training.command import run
 
 CONTENDERS: dict[str, type[Contender]] = {"ours": Ours, "stock": Stock, "llama.cpp": Llama}
 FIRST, FIVE = "first exchange, s", "five exchanges, s"
+VIEW = "a view, with five exchanges or fewer, s"
 BUSY = "ours beside a busy process"
 
 
@@ -51,6 +52,7 @@ def summary(runs: Sequence[Run]) -> dict[str, Spread]:
     readings = {
         FIRST: [view.first for view in views],
         FIVE: [view.five for view in views],
+        VIEW: [view.total for view in views],
         "exchanges in a view": [float(len(view.moments)) for view in views],
         "of those, from the asker": [float(view.from_asker) for view in views],
         "start-up, s": [run.start_up for run in runs],
@@ -117,6 +119,8 @@ def main(
     for _, preset in entrants.values():
         for weights in read_preset(preset).hub_weights:
             weights.fetch()  # a download is no part of start-up
+    if "stock" in entrants:
+        llama.WEIGHTS.fetch()
     os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
     if avx2:
         os.environ.update(measuring.AVX2_ONLY)
@@ -144,14 +148,10 @@ def main(
             f"and {ratio[FIRST]:.3g} times for the first."
         )
     for name, each in runs.items():
-        five = figures[name][FIVE]
-        click.echo(
-            f"{name}: the slowest view takes {five.most / five.median:.3g} times the median."
-        )
+        slowest = figures[name][VIEW].most / figures[name][VIEW].median
+        click.echo(f"{name}: the slowest view takes {slowest:.3g} times the median.")
         if short := sum(len(view.moments) < EXCHANGES for run in each for view in run.views):
-            click.echo(
-                f"{name} fell silent early in {short} views, whose times are scaled to five."
-            )
+            click.echo(f"{name} fell silent early in {short} views, which {FIVE!r} scales up.")
     measuring.write_json(
         json_file,
         gpu=gpu,

@@ -15,26 +15,24 @@ embedder:
 asker:
   kind: smolvlm
   hub:
-    repo: HuggingFaceTB/SmolVLM-500M-Instruct
-    revision: 753c1752602b5e739af7a7fa6947a635051897a3
+    repo: HuggingFaceTB/SmolVLM-256M-Instruct
+    revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
   side: 256
   openers:  # one that stands twice is used twice as often
     - What is on the
-    - What is on the
     - What is in the
-    - What is in the
-    - What is next to the
     - What is next to the
     - What is behind the
-    - What is in front of the
-    - What is above the
     - What is hanging
+    - What is the
     - What is the
     - What kind of
     - What kind of
     - What type of
     - What color is the
     - Where is the
+    - Where is the
+    - How many
     - How many
     - Is the
 answerer:
@@ -48,7 +46,6 @@ opening: What kind of room
 follow_ups:
   - What kind of {thing}
   - What is on the {thing}
-  - What is next to the {thing}
   - What is next to the {thing}
   - What is behind the {thing}
   - Where is the {thing}

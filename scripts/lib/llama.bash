@@ -31,13 +31,13 @@ build_llama() {
 convert_for_llama() {
   local model=$SELFTALK_LLAMA/SmolVLM-500M-Instruct log=$SELFTALK_LLAMA/convert.log
   say "converting SmolVLM-500M to Q8_0"
-  python - "$model" <<'PYTHON'
+  PYTHONPATH=$root:${PYTHONPATH:-} python - "$model" <<'PYTHON'
 import json, pathlib, sys
-from selftalk_ros.models.presets import read_preset
+from benchmarks.llama import WEIGHTS
 
 copy = pathlib.Path(sys.argv[1])
 copy.mkdir(exist_ok=True)
-for file in read_preset("default").asker.weights_folder().iterdir():
+for file in WEIGHTS.fetch().iterdir():
     (copy / file.name).unlink(missing_ok=True)
     if file.name == "preprocessor_config.json":
         smaller = json.loads(file.read_bytes()) | {"size": {"longest_edge": 512}}

@@ -25,9 +25,9 @@ from selftalk_ros.models.pretrained import Pretrained, side_of
 BRIEFLY = "\nGive a very brief answer."
 # Told to ask a question, a model of this size describes the picture. Shown a list, it carries on.
 INSTRUCTION = "Write short questions about what you see."
-# In a small picture it mostly invents things, unless it is told what is there.
-ABOUT = "There is {}. Write short questions about them."
 EXAMPLES = " 1. What time of day is it?\n2."
+# In a small picture it mostly invents things, unless its reply begins with what is there.
+EXAMPLES_ABOUT = " I see {things}.\n1. How big is the {last}?\n2."
 LONGEST = 10  # new tokens
 LONGEST_TEXT = 160  # tokens of a question that are read
 ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
@@ -112,11 +112,13 @@ class SmolVlmImage:
         self, things: Sequence[str], openers: Sequence[str], seed: int | None
     ) -> list[str]:
         model = self._model
-        instruction = ABOUT.format(", ".join(things)) if things else INSTRUCTION
-        if self._listing is None or self._listing[0] != instruction:
+        examples = EXAMPLES
+        if things:
+            examples = EXAMPLES_ABOUT.format(things=", ".join(things), last=things[-1].split()[-1])
+        if self._listing is None or self._listing[0] != examples:
             listing = Branches(model, self._picture)
-            listing.extend({(): [*self._turn(instruction), *model.tokens(EXAMPLES)]})
-            self._listing = instruction, listing.as_prompt()
+            listing.extend({(): [*self._turn(INSTRUCTION), *model.tokens(examples)]})
+            self._listing = examples, listing.as_prompt()
         chance = None if seed is None else np.random.default_rng(seed)
 
         def choose(states: Tensor) -> list[Choice]:

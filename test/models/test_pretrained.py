@@ -77,8 +77,12 @@ def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models):
     folder = default_models.preset.asker.weights_folder()
     model = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
     processor = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
-    sight = default_models.asker.look_closely(CUP)
-    ours = sight.answer(QUESTIONS)
+    part = default_models.preset.asker
+    with plain_avx2():
+        exact = SmolVlm(replace(part, options={**part.options, "int8": False}), CPU)
+    sight = exact.look_closely(CUP)
+    ours, in_8_bits = sight.answer(QUESTIONS), default_models.asker.look_closely(CUP)
+    assert [each.text for each in in_8_bits.answer(QUESTIONS)] == [each.text for each in ours]
     ratings = sight.rate(QUESTIONS, [[answer.text, "elephant"] for answer in ours])
     for question, answer, (rated, absurd) in zip(QUESTIONS, ours, ratings, strict=True):
         content = [{"type": "image"}, {"type": "text", "text": question + BRIEFLY}]
@@ -88,7 +92,7 @@ def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models):
         inputs = processor(text=prompt, images=[Image.fromarray(CUP)], return_tensors="pt")
         text, chance = stock_answer(model, processor, inputs, inputs["input_ids"].shape[1])
         assert answer.text == text.strip(" .").lower()
-        assert answer.confidence == pytest.approx(chance, abs=0.1)
+        assert answer.confidence == pytest.approx(chance, abs=0.05)
         assert rated == pytest.approx(answer.confidence, abs=0.1)
         assert absurd < 0.001
 
