@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from selftalk_ros.language import thesaurus
 
@@ -161,12 +162,13 @@ def best_match(phrase: str, labels: Iterable[str]) -> str | None:
     return best if best is not None and same_thing(phrase, best) else None
 
 
-def _parts(phrase: str) -> tuple[list[str], str]:
+@lru_cache(maxsize=10_000)
+def _parts(phrase: str) -> tuple[tuple[str, ...], str]:
     """The modifiers, and the longest name at the phrase's end that the thesaurus has."""
     phrase = phrase.lower().replace("_", " ").replace("grey", "gray").rpartition("'s ")[2]
-    words = [word for word in phrase.split() if word not in DETERMINERS]
+    words = tuple(word for word in phrase.split() if word not in DETERMINERS)
     if " ".join(words) not in thesaurus.KNOWN:
-        words = " ".join(words).partition(" of ")[0].split()
+        words = tuple(" ".join(words).partition(" of ")[0].split())
     for start in range(len(words)):
         ending = " ".join(words[start:])
         for name in (ending, singular(ending)):

@@ -129,7 +129,7 @@ def key(query: Query) -> tuple[str, ...]:
     attribute, subject = query.attribute, nouns.canonical(query.subject)
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
-    rest = []
+    rest = ["else"] * bool(query.besides)
     if attribute in _OPEN_ENDED:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | {word for word, _, _ in split(named)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal, TypeAlias, cast
 
 from selftalk_ros.core.query import Intent, Lesson, Query
@@ -39,6 +39,7 @@ TO_TEACH, TO_CORRECT, TO_ASK, TO_REPLY = 0.75, 0.5, 0.6, 0.4
 CLOSED = ("color", "count")
 """Few words answer these, so a sentence with one that fits is likelier to be a correction."""
 TO_OBEY = {"undo": 0.8, "quiet": 0.5, "resume": 0.6}
+MOST_ANSWERS = 1024  # whose readings are kept
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Parser:
     def __init__(self, embedder: TextEmbedder) -> None:
         self.embedder = embedder
         self._tagger = Tagger(embedder)
-        self._read_answer = lru_cache(1024)(self._read)  # a model gives the same few often
+        self._answers: dict[str, Reading] = {}  # a model gives the same few often
 
     def understand(self, text: str, last: Query | None = None) -> Meaning:
         """`last` is the question that a correction, or "and the chair?", would be about."""
@@ -104,11 +105,18 @@ class Parser:
 
     def fits(self, query: Query, value: str) -> bool:
         """Whether it is the kind of answer that the question calls for: a colour, a number..."""
-        return values.fits(query.attribute, self._read_answer(value.replace("_", " ")).words)
+        return values.fits(query.attribute, self.read_answers([value.replace("_", " ")])[0].words)
 
     def tactful(self, query: Query, answer: str) -> str | None:
         """A model's answer as the robot may give it: "man" is "person", and a trait is None."""
-        return people.tactful_answer(query, self._read_answer(answer))
+        return people.tactful_answer(query, self.read_answers([answer])[0])
+
+    def read_answers(self, answers: Sequence[str]) -> list[Reading]:
+        """Several cost less together, and are kept for `fits` and `tactful`."""
+        known = self._answers if len(self._answers) < MOST_ANSWERS else {}
+        if new := [each for each in dict.fromkeys(answers) if each not in known]:
+            self._answers = known = known | dict(zip(new, self._tagger.read(new), strict=True))
+        return [known[each] for each in answers]
 
     def _read(self, text: str) -> Reading:
         return self._tagger.read([text])[0]

@@ -24,9 +24,13 @@ def talk_about_pictures(
     for frame in frames:
         if flaw := Thumbnail(frame.pixels).flaw:
             warn(f"{frame.source} is too {flaw} to talk about.")
+            continue
+        talk = _talk(pipeline, pipeline.look(upright(frame, settings.rotate)), settings.questions)
+        if first := next(talk, None):
+            yield first
+            yield from talk
         else:
-            scene = pipeline.look(upright(frame, settings.rotate))
-            yield from _talk(pipeline, scene, settings.questions)
+            warn(f"There is nothing new in {frame.source} that is clear enough to talk about.")
 
 
 def talk_about_recording(

@@ -17,9 +17,9 @@ from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.change import close_up
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.lessons import Lessons
+from selftalk_ros.talk.references import is_person
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import (
-    OTHERS,
     Finding,
     from_scene,
     needs_a_second_opinion,
@@ -71,7 +71,7 @@ class Answerer:
                 fact = Fact(query.subject, query.attribute, taught, 1.0, "sure", "person")
                 named = (taught,) if query.attribute in NAMES_A_THING else ()
                 return Reply(query, fact, about, nouns=named) if taught else _unknown(query)
-            for noun in _premises(query) if query.subject != OTHERS else ():
+            for noun in _premises(query):
                 if self._lessons.is_there(noun, scene) is False:
                     return _absent(query, noun)
         if not needs_a_second_opinion(query) and (reply := self._from_scene(query, scene)):
@@ -116,11 +116,7 @@ class Answerer:
             for noun in (*_premises(query), *(_named(query, option.text) for option in each))
             if noun and hope and self._checks
         ]
-        presence = attention.presence(sought)
-        for noun in presence:
-            presence[noun] = max(presence[noun], seen_clearly(noun, scene))
-            if (there := self._lessons.is_there(noun, scene)) is not None:
-                presence[noun] = float(there)
+        presence = self._presence(attention, sought)
         ratings = attention.image.rate(
             [query.text for query in queries],
             [[a.text for a in each] * hope for each, hope in zip(options, hopeful, strict=True)],
@@ -130,6 +126,16 @@ class Answerer:
             for query, each, rated, hope in zip(queries, options, ratings, hopeful, strict=True)
         ]
 
+    def _presence(self, attention: Attention, sought: Sequence[str]) -> dict[str, float]:
+        """The probability that each is in view. The checker is not asked what was taught."""
+        scene = attention.scene
+        taught = {noun: self._lessons.is_there(noun, scene) for noun in sought}
+        checked = attention.presence([noun for noun in taught if taught[noun] is None])
+        return {
+            noun: max(checked[noun], seen_clearly(noun, scene)) if there is None else float(there)
+            for noun, there in taught.items()
+        }
+
     def _options(self, attention: Attention, queries: Sequence[Query]) -> list[list[Answer]]:
         """For each question, the likely answers that can be said and are of the right kind."""
         plain = [q.text for q in queries if q.attribute not in (*NOT_BY_LOOKING, "text")]
@@ -137,6 +143,7 @@ class Answerer:
         for query in queries:
             if query.attribute == "text":
                 found[query.text] = self._read(attention, query)
+        self._parser.read_answers([each.text for options in found.values() for each in options])
         return [self._sayable(query, found.get(query.text, [])) for query in queries]
 
     def _read(self, attention: Attention, query: Query) -> list[Answer]:
@@ -228,7 +235,7 @@ def _absent(query: Query, noun: str) -> Reply:
 def _premises(query: Query) -> list[str]:
     """What must be in view for there to be an answer."""
     if query.attribute == "personal":
-        return [PERSON] * (nouns.singular(query.subject) == PERSON)
+        return [PERSON] * is_person(query.subject)
     sought = [query.subject] * (query.attribute == "presence" and bool(query.subject))
     return [each for each in (*sought, *query.presumed) if not nouns.is_abstract(each)]
 
@@ -275,7 +282,7 @@ def _evidence(
 
 def _kind(query: Query) -> str:
     """The name of the questions that are about as hard as this one."""
-    if query.attribute in ("wearing", "holding") and nouns.singular(query.subject) != PERSON:
+    if query.attribute in ("wearing", "holding") and not is_person(query.subject):
         return "other"  # a person always wears something, and a cat need not
     relation = query.relation if query.attribute == "identity" else ""
     return f"{query.attribute} {relation.replace('right', 'left')}".strip()

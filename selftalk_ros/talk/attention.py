@@ -27,6 +27,8 @@ class Attention:
     """The answerer's, by the query's key, so that one question has one answer whoever asks."""
     asked: list[Query] = field(default_factory=list)
     """The asker's questions that have a good answer."""
+    tried: set[tuple[str, ...]] = field(default_factory=set)
+    """The keys of all its own questions that the answerer has had."""
     draws: int = 0
     """How many batches of questions the asker has written."""
     _confirmed: bool = False
@@ -44,6 +46,7 @@ class Attention:
             self.lessons = lessons
             self.replies.clear()
             self.asked.clear()
+            self.tried.clear()
             self.draws = 0
             unnamed = tuple(replace(thing, name="") for thing in self.scene.things)
             self.scene = self.remember(replace(self.scene, things=unnamed, events=()))

@@ -16,6 +16,7 @@ from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import key
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.talk.history import Remark, Story
+from selftalk_ros.talk.references import OF_A_PERSON, is_person
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import LIKELY, needs_a_second_opinion, salience
 
@@ -38,7 +39,6 @@ INTEREST = {
     "material": 0.1,
 }
 """What a listener learns from each kind of question. The robot asks itself no other kind."""
-OF_A_PERSON = ("action", "holding", "wearing", "count", "location")
 SPACING = {("color", "material"): 7, ("state",): 5, ("place",): 10}
 """Exchanges that must pass before another question of these kinds."""
 RECENT = 25  # exchanges within which a question comes again only with another answer
@@ -76,7 +76,7 @@ def may_ask(query: Query, story: Story) -> bool:
         query.subject or query.ground or query.relation
     ):
         return False  # "What are you looking at?"
-    if nouns.singular(query.subject) == PERSON:
+    if is_person(query.subject):
         if query.attribute not in OF_A_PERSON:
             return False
     elif query.attribute == "wearing":

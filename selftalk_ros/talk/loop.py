@@ -178,8 +178,9 @@ class Talker:
         drawn = self._asker.draw(attention, story)
         new: dict[tuple[str, ...], Query] = {}
         for query in (*drawn, *looking_questions(attention.scene)):
-            if may_ask(query, story) and key(query) not in map(key, attention.asked):
+            if may_ask(query, story) and key(query) not in attention.tried:
                 new.setdefault(key(query), query)
+        attention.tried.update(new)
         least = self._models.preset.thresholds.worth_saying
         replies = self._answerer.answer(attention, list(new.values()), least)
         attention.asked += [r.query for r in self._chooser.telling(replies) if r.query in drawn]

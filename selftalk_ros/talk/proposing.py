@@ -13,7 +13,7 @@ from selftalk_ros.language import nouns, phrasing
 from selftalk_ros.language.understanding import Parser
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.history import Story
-from selftalk_ros.talk.scene_answers import CLEARLY, LIKELY, OTHERS, from_scene, salience
+from selftalk_ros.talk.scene_answers import CLEARLY, LIKELY, from_scene, salience
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
@@ -45,7 +45,7 @@ def scene_questions(scene: Scene, story: Story, chance: random.Random) -> Iterat
     named = {name for each in story.here for name in each.brought_in | each.asked_about}
     if named:
         named |= {nouns.concept(each.label) for each in scene.things if each.id in story.mentioned}
-        yield Query(chance.choice(FURTHER), "description", OTHERS, presumed=tuple(sorted(named)))
+        yield Query(chance.choice(FURTHER), "description", besides=tuple(sorted(named)))
     for thing in _main_things(scene):
         yield Query(
             f"Where is {phrasing.the(thing)}?", "location", thing.label, presumed=(thing.label,)

@@ -10,13 +10,12 @@ from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, phrasing
 from selftalk_ros.perception import positions, relations
+from selftalk_ros.talk.references import called
 
 MOST_NAMED = 3  # kinds of thing in one answer
 LEAST_TOGETHER = 0.88  # a list ends before the chance that all of it is there falls below this
 LIKELY = 0.8  # confidence from which a thing may be named alone, or makes a plural
 CLEARLY = 0.85  # confidence from which a thing is counted, or asked about
-OTHERS = "other things"
-"""The subject of "What else is here?", whose `presumed` are the things that it leaves out."""
 MANY = 3  # a count that may be short is given, as "at least", from here on
 SIDES = {"left of": "left", "right of": "right"}
 
@@ -39,24 +38,20 @@ def salience(thing: Thing) -> float:
 
 
 def things_called(phrase: str, scene: Scene, thing_id: int = 0) -> tuple[Thing, ...]:
-    """The things that a noun phrase may mean, the most salient first."""
+    """Of the things that a phrase may mean, the kind that it fits best; the most salient first."""
     if known := tuple(each for each in scene.things if each.id == thing_id):
         return known
     if not phrase or nouns.is_abstract(phrase):
         return ()
-    name = None
-    for things in ([each for each in scene.things if each.detected], scene.things):
-        names = {name for each in things for name in (each.label, each.name) if name}
-        name = name or nouns.best_match(phrase, sorted(names))
-    meant = (each for each in scene.things if name in (each.label, each.name))
+    things = called(phrase, scene.things)
+    names = {n for t in [t for t in things if t.detected] or things for n in (t.label, t.name)}
+    name = nouns.best_match(phrase, sorted(names - {""}))
+    meant = (each for each in things if name in (each.label, each.name))
     return tuple(sorted(meant, key=salience, reverse=True))
 
 
 def from_scene(query: Query, scene: Scene) -> Finding | None:
     """None where the boxes do not settle it, and the answerer must look."""
-    if query.subject == OTHERS:
-        others = (each for each in scene.things if nouns.concept(each.label) not in query.presumed)
-        return _listing(others)
     finder = _FINDERS.get(query.attribute)
     said = [each for each in (query.subject, query.ground) if each and not nouns.is_abstract(each)]
     # The boxes know nothing of "the red mug", "the largest object" or a third thing.
@@ -122,7 +117,8 @@ def _counted(name: str, things: Sequence[Thing]) -> str:
 
 def _description(query: Query, scene: Scene) -> Finding | None:
     in_a_room = not query.ground or nouns.is_room(query.ground)
-    return _listing(scene.things) if in_a_room else _identity(query, scene)
+    others = (each for each in scene.things if nouns.concept(each.label) not in query.besides)
+    return _listing(others) if in_a_room else _identity(query, scene)
 
 
 def _identity(query: Query, scene: Scene) -> Finding | None:
