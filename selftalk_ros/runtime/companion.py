@@ -20,7 +20,7 @@ from selftalk_ros.core.text import validate_text
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
-from selftalk_ros.runtime.pacing import Pacer, max_age
+from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
@@ -257,7 +257,8 @@ class Companion:
                 self._announce(*remark)
 
     def _tell_news(self) -> bool:
-        if told := self._pipeline.talker.tell_news(self._clock() - max_age(self.settings)):
+        now = self._clock()
+        if told := self._pipeline.talker.tell_news(now - max_age(self.settings), now - PRESENT):
             self._pipeline.note(*told)
             self._announce(*told)
         return told is not None

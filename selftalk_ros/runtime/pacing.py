@@ -7,7 +7,7 @@ import threading
 
 from selftalk_ros.core.settings import Settings
 
-PRESENT = 4.0  # seconds for which a frame may be spoken of in the present tense
+PRESENT = 3.5  # seconds for which a frame or an event may be spoken of in the present tense
 FIRST_PAUSE = 20.0  # seconds before the first further question about a still view; then it doubles
 REPLY_GAPS, LONGEST_WAIT = 4, 6.0  # times min_gap, and seconds, left for a person to go on
 THINK_AHEAD = 3.0  # seconds before a remark is due that a slow thought for it may begin

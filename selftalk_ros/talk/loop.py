@@ -123,8 +123,13 @@ class Talker:
         nothing = Fact("", "other", "", None, "unknown", "scene")
         return [Reply(q, nothing) if _featureless(scene, q) else next(answered) for q in queries]
 
-    def tell_news(self, since: float = -math.inf) -> tuple[Exchange, Frame] | None:
-        """The remark on the oldest event from that time on. It counts as said."""
+    def tell_news(
+        self, since: float = -math.inf, present: float = -math.inf
+    ) -> tuple[Exchange, Frame] | None:
+        """The remark on the oldest event from `since` on. It counts as said.
+
+        One from before `present` is told in the past tense.
+        """
         if (waiting := self.news.take(since)) is None:
             return None
         events, scene = waiting
@@ -132,7 +137,7 @@ class Talker:
         confidence = min(thing.confidence for thing in things)
         sure = confidence >= self._sure_of_own
         certainty: Certainty = "sure" if sure else "unsure"
-        question, answer, spoken = phrasing.event(event, len(events), sure)
+        question, answer, spoken = phrasing.event(event, len(events), sure, event.time < present)
         label, view = event.thing.label, _view_of(scene)
         exchange = Exchange(
             *(scene.frame.source, scene.frame.stamp_ns, new_id(), view.id, 0),

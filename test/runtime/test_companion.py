@@ -166,6 +166,12 @@ def test_a_still_camera_is_watched_while_the_thinking_rests():
     assert world.run(2).spoken[-1] == "Where did the cup go? It's gone."
 
 
+def test_an_event_that_had_to_wait_is_told_in_the_past_tense():
+    world = World(lambda now: ROOM, speaking=7, questions=1, linger=False).run(3)
+    world.happens("gone")
+    assert world.run(12).spoken[1:] == ["Where did the cup go? It had gone."]
+
+
 def test_an_event_that_has_waited_too_long_is_not_told():
     world = World(lambda now: ROOM, speaking=20, questions=1, linger=False).run(3)
     world.happens("gone")
