@@ -28,7 +28,7 @@ MOST_SHOWN = 500  # things on the page and in RViz
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class MapSnapshot:
     records: Mapping[int, MappedThing]
     aliases: Mapping[int, int]
     events: list[MappedEvent]
@@ -43,10 +43,10 @@ class Snapshot:
     """Whether another process's run goes on, so that its coordinates hold."""
     span: range = clock.EVER
 
-    def beside(self, running: Callable[[int], bool]) -> Snapshot:
+    def beside(self, running: Callable[[int], bool]) -> MapSnapshot:
         return replace(self, running=cache(running))
 
-    def during(self, span: range) -> Snapshot:
+    def during(self, span: range) -> MapSnapshot:
         """With the events of that time, and the things that were known before and seen since."""
         return replace(self, span=span, events=[e for e in self.events if e.last.time_ns in span])
 
@@ -85,7 +85,7 @@ class Snapshot:
             if m.space and m.space.map_name == self.map_name != ""
         }
 
-    def as_left(self) -> Snapshot:
+    def as_left(self) -> MapSnapshot:
         """As the latest run left it, for a command that reads the journal."""
         last = max(
             (each.last for each in self.records.values()), key=lambda m: m.time_ns, default=None

@@ -18,7 +18,7 @@ from selftalk_ros.memory.object_floor import nearest_axis, standpoint
 from selftalk_ros.memory.object_index import ObjectIndex
 from selftalk_ros.memory.object_observer import Observer
 from selftalk_ros.memory.object_records import MappedEvent, Moment, Space, Taught
-from selftalk_ros.memory.object_snapshot import Snapshot, ground_of, placement
+from selftalk_ros.memory.object_snapshot import MapSnapshot, ground_of, placement
 from selftalk_ros.memory.object_tables import Row
 from selftalk_ros.perception import positions
 
@@ -91,14 +91,14 @@ class ObjectMap:
                     self._index.relabel(replace(known, pinned=True, **taught))  # type: ignore[arg-type]
             self.revision += 1
 
-    def snapshot(self, scene: Scene | None = None) -> Snapshot:
+    def snapshot(self, scene: Scene | None = None) -> MapSnapshot:
         """The map as it is now, for reading at leisure. The robot is where the scene has it."""
         with self._lock:
             self._follow_clock()
             index, latest = self._index, self._moment(scene) if scene else self._latest
             things, events = dict(index.things), list(index.events.values())
             told = [each for each in self._lessons if each.lesson.kind == "fact"]
-            return Snapshot(
+            return MapSnapshot(
                 things,
                 dict(index.aliases),
                 events,

@@ -11,7 +11,7 @@ from selftalk_ros.language import nouns
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.object_belief import SURE, balance
 from selftalk_ros.memory.object_records import MappedThing, Moment
-from selftalk_ros.memory.object_snapshot import Snapshot, definite
+from selftalk_ros.memory.object_snapshot import MapSnapshot, definite
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def certainty_of(thing: MappedThing) -> Certainty:
     return "sure" if thing.name or balance(thing) >= SURE else "unsure"
 
 
-def of_thing(thing: MappedThing, snapshot: Snapshot, similarity: float = 1.0) -> Observation:
+def of_thing(thing: MappedThing, snapshot: MapSnapshot, similarity: float = 1.0) -> Observation:
     verb = "are" if nouns.is_plural(thing.label) else "is"
     question, where = f"Where {verb} {definite(thing)}?", snapshot.where(thing)
     answer = where or "in view"
@@ -81,7 +81,7 @@ def of_thing(thing: MappedThing, snapshot: Snapshot, similarity: float = 1.0) ->
 
 def entry_at(
     moment: Moment,
-    snapshot: Snapshot,
+    snapshot: MapSnapshot,
     record_id: int,
     question: str,
     answer: str,

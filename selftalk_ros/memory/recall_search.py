@@ -16,7 +16,7 @@ from selftalk_ros.language import nouns
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.journal import Journal, colourless
 from selftalk_ros.memory.object_records import MappedEvent, MappedThing, Taught
-from selftalk_ros.memory.object_snapshot import Snapshot, ground_of, is_beside, neighbours_of
+from selftalk_ros.memory.object_snapshot import MapSnapshot, ground_of, is_beside, neighbours_of
 from selftalk_ros.memory.recall_observations import (
     Observation,
     Recollection,
@@ -41,7 +41,7 @@ _KNOWN_VECTORS: WeakKeyDictionary[TextEmbedder, dict[str, Array]] = WeakKeyDicti
 @dataclass(frozen=True)
 class Search:
     query: Query
-    map: Snapshot
+    map: MapSnapshot
     journal: Journal | None
     limit: int
 

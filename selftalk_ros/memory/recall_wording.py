@@ -11,7 +11,7 @@ from selftalk_ros.memory.clock import ago
 from selftalk_ros.memory.object_belief import balance
 from selftalk_ros.memory.object_floor import bearing
 from selftalk_ros.memory.object_records import MappedEvent, MappedThing, Moment
-from selftalk_ros.memory.object_snapshot import Snapshot, definite, in_room, indefinite
+from selftalk_ros.memory.object_snapshot import MapSnapshot, definite, in_room, indefinite
 
 MOST_NAMED = 6  # kinds of thing in one list
 EXACT = 3  # more than this of one kind are "some"
@@ -44,12 +44,12 @@ def inventory(things: Sequence[MappedThing]) -> str:
     return joined(phrases + ["more"] * (len(counts) > MOST_NAMED))
 
 
-def way(thing: MappedThing, snapshot: Snapshot) -> str:
+def way(thing: MappedThing, snapshot: MapSnapshot) -> str:
     """How far and which way from the robot the thing is, or else the spot that it was seen from."""
     return way_to(thing.last, snapshot, thing.position)
 
 
-def way_to(seen: Moment, snapshot: Snapshot, position: Sequence[float] | None = None) -> str:
+def way_to(seen: Moment, snapshot: MapSnapshot, position: Sequence[float] | None = None) -> str:
     now = snapshot.latest
     if not (now and now.pose and now.space and seen.pose and now.space == seen.space):
         return ""
@@ -64,7 +64,7 @@ def way_to(seen: Moment, snapshot: Snapshot, position: Sequence[float] | None = 
     return f"{'' if position else 'seen from '}about {far} {direction}"
 
 
-def happening(event: MappedEvent, snapshot: Snapshot) -> str:
+def happening(event: MappedEvent, snapshot: MapSnapshot) -> str:
     """ "someone took the bottle that was on the table 5 minutes ago"."""
     when = ago(event.last.time_ns)
     if event.label == PERSON:

@@ -14,7 +14,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from selftalk_ros.core import geometry
 from selftalk_ros.memory.object_records import MappedThing
-from selftalk_ros.memory.object_snapshot import MOST_SHOWN, Snapshot
+from selftalk_ros.memory.object_snapshot import MOST_SHOWN, MapSnapshot
 from selftalk_ros.memory.objects import ObjectMap
 from selftalk_ros.ros import messages
 
@@ -40,14 +40,14 @@ class ObjectPublisher:
             self._markers.publish(markers(snapshot))
 
 
-def detections(snapshot: Snapshot, stamp_ns: int) -> Any:
+def detections(snapshot: MapSnapshot, stamp_ns: int) -> Any:
     found = [_detection(thing) for thing in snapshot.placed()]
     frame_id = found[0].header.frame_id if found else ""
     found = [each for each in found if each.header.frame_id == frame_id]
     return Detection3DArray(header=messages.header(frame_id, stamp_ns), detections=found)
 
 
-def markers(snapshot: Snapshot) -> Any:
+def markers(snapshot: MapSnapshot) -> Any:
     """A box and a label at each placed thing. The others label the poses they were seen from."""
     found = [Marker(action=Marker.DELETEALL)]
     for thing in snapshot.placed():

@@ -24,7 +24,7 @@ from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
-from selftalk_ros.runtime.watcher import Capture, Snapshot, Watcher
+from selftalk_ros.runtime.watcher import Capture, TimedFrame, Watcher
 from selftalk_ros.talk.conversation import Turn
 
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ class Companion:
             self._musing.think(self.settings)
             self._speak()
 
-    def _snapshot(self) -> Snapshot | None:
+    def _snapshot(self) -> TimedFrame | None:
         latest = self._watcher.latest
         return latest if latest and self._clock() - latest.time <= max_age(self.settings) else None
 

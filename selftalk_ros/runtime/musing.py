@@ -17,7 +17,7 @@ from selftalk_ros.runtime import pacing
 from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
-from selftalk_ros.runtime.watcher import Snapshot, Watcher
+from selftalk_ros.runtime.watcher import TimedFrame, Watcher
 
 
 @dataclass
@@ -26,13 +26,13 @@ class _Topic:
 
     view_id: int
     scene: Scene
-    snapshot: Snapshot
+    snapshot: TimedFrame
     said: int = 0
     failures: int = 0
     resting_until: float = -math.inf
 
     def look_at(self, scene: Scene, time: float) -> None:
-        self.scene, self.snapshot = scene, Snapshot(scene.frame, time)
+        self.scene, self.snapshot = scene, TimedFrame(scene.frame, time)
 
 
 class Musing:
@@ -120,7 +120,7 @@ class Musing:
         """Drops the remark in waiting, which may rest on what a person is about to correct."""
         self._held = None
 
-    def scene_of(self, snapshot: Snapshot, then: Scene | None) -> Scene:
+    def scene_of(self, snapshot: TimedFrame, then: Scene | None) -> Scene:
         """For a person's question about the snapshot. `then` was the scene when they asked.
 
         They may be holding up something small, so any change at all calls for a new look.
@@ -144,7 +144,7 @@ class Musing:
         if not (scene and scene.view and opening and opening.view is scene.view):
             return None
         if self._topic is None or self._topic.view_id != scene.view.id:
-            self._topic = _Topic(scene.view.id, opening, Snapshot(opening.frame, opening.time))
+            self._topic = _Topic(scene.view.id, opening, TimedFrame(opening.frame, opening.time))
         return self._topic
 
     def _topic_due(self, settings: Settings) -> _Topic | None:
@@ -169,5 +169,5 @@ class Musing:
         return topic
 
 
-def _alike(one: Snapshot, other: Snapshot) -> bool:
+def _alike(one: TimedFrame, other: TimedFrame) -> bool:
     return one.difference(other) < NOTICEABLE

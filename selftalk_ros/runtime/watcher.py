@@ -36,7 +36,7 @@ class Capture:
 
 
 @dataclass(eq=False)
-class Snapshot:
+class TimedFrame:
     """A decoded frame, and when it arrived."""
 
     frame: Frame
@@ -46,7 +46,7 @@ class Snapshot:
     def thumbnail(self) -> Thumbnail:
         return Thumbnail(self.frame.pixels)
 
-    def difference(self, other: Snapshot) -> float:
+    def difference(self, other: TimedFrame) -> float:
         """The share of the picture that has changed; all of it if the camera has moved."""
         if self.frame is other.frame:
             return 0.0
@@ -60,7 +60,7 @@ class Watcher:
     def __init__(
         self, pipeline: Pipeline, pacer: Pacer, clock: Callable[[], float], warn: ThrottledWarnings
     ) -> None:
-        self.latest: Snapshot | None = None
+        self.latest: TimedFrame | None = None
         """The last frame that could be decoded, usable or not."""
         self.scene: Scene | None = None
         self.opening: Scene | None = None
@@ -77,8 +77,8 @@ class Watcher:
         self._slot: deque[tuple[Capture, float]] = deque(maxlen=1)
         self._arrivals: deque[float] = deque(maxlen=1000)
         self._skipped: Counter[str] = Counter()
-        self._unseen: Snapshot | None = None
-        self._earlier: Snapshot | None = None
+        self._unseen: TimedFrame | None = None
+        self._earlier: TimedFrame | None = None
         self._blind_since: float | None = None
         pipeline.restart()
 
@@ -141,7 +141,7 @@ class Watcher:
         geometry = capture.locate((pixels.shape[1], pixels.shape[0]))
         frame = upright(Frame(pixels, capture.source, capture.stamp_ns, geometry), degrees)
         self._earlier = self.latest
-        self.latest = self._unseen = Snapshot(frame, arrival)
+        self.latest = self._unseen = TimedFrame(frame, arrival)
 
     def _perceive(self, now: float) -> Scene | None:
         unseen, self._unseen = self._unseen, None
