@@ -18,7 +18,8 @@ _POSSESSIVES = {
     "your": "your",
 }
 _PUBLIC = {"activity": "state", "involving": "other"}
-# Their text says what their attribute and nouns do not: which state, or which shape.
+# Their text says what their attribute and nouns do not: which state, or which shape. So does that
+# of a question with a third thing in it.
 _OPEN_ENDED = ("state", "hidden", "personal", "other")
 _FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
 
@@ -130,7 +131,7 @@ def key(query: Query) -> tuple[str, ...]:
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
     rest = ["else"] * bool(query.besides)
-    if attribute in _OPEN_ENDED:
+    if attribute in _OPEN_ENDED or not set(query.presumed) <= {query.subject, query.ground}:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | {word for word, _, _ in split(named)}
         rest = [word for word, _, _ in split(query.text) if word not in known]

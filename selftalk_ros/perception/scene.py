@@ -151,6 +151,12 @@ class Perception:
         examination = self._examinations.get(scene.frame)
         listed = {thing.label: thing.confidence for thing in reversed(scene.things)}
         labels = {noun: self.vocabulary.label_of(noun) or noun for noun in nouns}
+        for noun, label in labels.items():
+            if not self.vocabulary.movable(label):  # one person's table is another's counter
+                alike = {noun, *self.vocabulary.alike(label)}
+                listed[noun] = max(
+                    (t.confidence for t in scene.things if t.label in alike), default=0
+                )
         evident = {noun for noun in nouns if listed.get(noun, 0.0) >= BEYOND_DOUBT}
         checked = self._check([noun for noun in nouns if noun not in evident], image, examination)
         chances = []
@@ -160,6 +166,12 @@ class Perception:
             odds = self._weights.of_noun(found) + self._weights.asked if found else 0.0
             chances.append(max(float(expit(odds)), listed.get(noun, 0.0)))
         return chances
+
+    def is_uncontested(self, scene: Scene, noun: str) -> bool:
+        """Whether the checker has said yes to a noun that no other model knows."""
+        examination = self._examinations.get(scene.frame)
+        affirmed = examination is not None and examination.checked.get(noun, 0.0) > 0
+        return affirmed and not self.vocabulary.label_of(noun)
 
     def _check(
         self, nouns: Sequence[str], image: EncodedImage, examination: _Examination | None

@@ -122,7 +122,7 @@ class Answerer:
             [[a.text for a in each] * hope for each, hope in zip(options, hopeful, strict=True)],
         )
         return [
-            self._decide(query, each, rated, presence, scene) if hope else None
+            self._decide(query, each, rated, presence, attention) if hope else None
             for query, each, rated, hope in zip(queries, options, ratings, hopeful, strict=True)
         ]
 
@@ -174,11 +174,14 @@ class Answerer:
         options: Sequence[Answer],
         ratings: Sequence[float],
         presence: Mapping[str, float],
-        scene: Scene,
+        attention: Attention,
     ) -> Reply:
+        scene = attention.scene
         for noun in _premises(query):
             if noun in presence and logit(presence[noun]) < self._thresholds.absent:
-                return _absent(query, noun)
+                # One model's weak yes is too little to build on, and too much to deny.
+                unsettled = attention.perception.is_uncontested(scene, noun)
+                return _unknown(query) if unsettled else _absent(query, noun)
         about = _about(query, scene)
         if query.attribute == "presence" and not query.ground and query.subject in presence:
             # "Is there a dog?" meets the same test as "What color is the dog?".

@@ -8,6 +8,7 @@ from fakes import photo, pipeline, reply_about, scene_with, scripted, thing
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry
+from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.talk.choosing import Chooser
 
 SOFA = thing("sofa", (0.1, 0.3, 0.9, 0.9))
@@ -80,6 +81,28 @@ def test_one_question_has_one_answer_whoever_asks_and_in_whatever_words():
         (own.answer, own.confidence, "sure")
     }
     assert robot.talker.think(scene) is None, "it has been said"
+
+
+def test_a_third_thing_makes_it_another_question():
+    first, second = (f"What is on the floor next to the {each}?" for each in ("bed", "door"))
+    answers = {first: ("shoe", 0.9), second: ("box", 0.9)}
+    robot = pipeline(scripted(answers, ["floor", "bed", "door", "shoe", "box"]))
+    ask = replies(robot, scene_with(robot))
+    assert [ask(first).answer, ask(second).answer] == ["shoe", "box"]
+
+
+def test_a_counter_will_do_for_a_table():
+    robot = pipeline(scripted({"What color is the table?": ("white", 0.9)}, []))
+    scene = scene_with(robot, thing("counter", (0.1, 0.5, 0.9, 0.9)))
+    assert replies(robot, scene)("What color is the table?").answer == "white"
+
+
+@pytest.mark.parametrize(("odds", "certainty"), [(-0.5, "absent"), (0.5, "unknown")])
+def test_a_weak_yes_of_the_only_model_that_knows_a_noun_is_no_denial(odds, certainty, monkeypatch):
+    robot = pipeline(scripted({"What color is the theremin?": ("red", 0.9)}, []))
+    monkeypatch.setattr(EncodedImage, "affirm", lambda _, questions: [odds] * len(questions))
+    scene = robot.look(Frame(photo("coffee")))
+    assert replies(robot, scene)("What color is the theremin?").certainty == certainty
 
 
 def test_an_answer_that_names_what_is_not_there_gives_way():
