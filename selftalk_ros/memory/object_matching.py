@@ -21,7 +21,7 @@ from selftalk_ros.perception.boxes import iou
 PADDING, PADDING_PER_METRE = 0.04, 0.015  # for errors of pose, and of depth
 SAME_LABEL_INSIDE, OTHER_LABEL_OVERLAP, SPLIT_INSIDE = 0.3, 0.45, 0.6
 KIN_OVERLAP = 0.2
-SAME_SPACE = 0.5  # which two large things cannot share
+SAME_SPACE = 0.35  # of both together, which two large things cannot share
 ROUGH_RADIUS = 1.5  # within which two rough boxes with one label show one thing
 STANDING, OVERHANG = 0.1, 0.2
 SIGHT = 10.0  # farthest that a thing is taken to be from the camera

@@ -16,11 +16,12 @@ from selftalk_ros.memory.object_index import ObjectIndex
 from selftalk_ros.memory.object_records import MappedThing, Moment
 from selftalk_ros.memory.object_relations import relate
 from selftalk_ros.memory.object_sightings import fuse, sighting
-from selftalk_ros.perception import boxes, positions
+from selftalk_ros.perception import boxes, positions, relations
 
 NOT_THINGS = (PERSON, "hand")
 LEAST_CONFIDENCE = 0.15  # of a candidate that is worth following
 SAME_BOX = 0.7  # overlap
+WORN = 0.5  # share of a box that lies in a person's
 YOUNG = 8  # sightings within which a thing may be found to be new
 DWELL = 4.0  # seconds
 MOST_TRACKS = 2000
@@ -68,7 +69,8 @@ class Observer:
             return None
         if not self.known(thing.id):
             entered = self._frames.get(scene.frame) or self._survey(scene, moment)
-            self._enter(replace(scene, things=(*scene.things, thing)), entered, [thing])
+            scene = replace(scene, things=(*scene.things, thing))
+            self._enter(scene, entered, [thing], pointed_out=True)
         return self.known(thing.id)
 
     def witness(self, event: Event, scene: Scene, moment: Moment) -> bool:
@@ -126,7 +128,7 @@ class Observer:
         return _Entered(moment, here, places.recognise(here, list(self._index.places.values())))
 
     def _enter(
-        self, scene: Scene, entered: _Entered, things: list[Thing]
+        self, scene: Scene, entered: _Entered, things: list[Thing], pointed_out: bool = False
     ) -> tuple[dict[int, Box], list[int]]:
         """Returns the boxes of the things that may be new, and the things that are back."""
         sure = {thing.id for thing in scene.things}
@@ -150,6 +152,7 @@ class Observer:
                 taken.add(best.known.id)
 
         fresh, returns = {}, []
+        worn = [] if pointed_out else [thing for thing in new if _is_on_a_person(thing, scene)]
         for thing, record in new.items():
             if match := chosen.get(thing):
                 known = match.known
@@ -166,7 +169,7 @@ class Observer:
                     unwatched = known.last.time_ns < self._settled_ns
                     if not known.present and match.score >= matching.BY_PLACE and unwatched:
                         returns.append(record.id)
-            elif thing.id not in sure and not record.position:
+            elif (thing.id not in sure and not record.position) or thing in worn:
                 continue
             self._index.put(record)
             self._follow(thing.id, record.id)
@@ -233,3 +236,11 @@ def _things(scene: Scene) -> list[Thing]:
         if each.confidence >= LEAST_CONFIDENCE and max(overlaps, default=0.0) < SAME_BOX:
             things.append(each)
     return things
+
+
+def _is_on_a_person(thing: Thing, scene: Scene) -> bool:
+    """What someone wears or carries comes and goes with them, and could tell them apart."""
+    people = [each.box for each in scene.things if each.label == PERSON and each.box]
+    if not people or relations.ground_of(thing, scene):
+        return False
+    return not thing.box or boxes.covered(thing.box, people) >= WORN

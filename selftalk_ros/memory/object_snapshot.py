@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,6 +26,7 @@ from selftalk_ros.memory.object_records import (
 from selftalk_ros.perception.relations import SUPPORTS
 
 MOST_SHOWN = 500  # things on the page and in RViz
+AGREEING = 2  # neighbours that must be in one room for a thing to be taken to be in it
 
 
 @dataclass(frozen=True)
@@ -105,9 +107,17 @@ class MapSnapshot:
             (t for t in self.things if t.present and self.position(t)), MOST_SHOWN
         )
 
+    def room(self, thing: MappedThing) -> str:
+        """Seen close up or from afar a room is not clear, so that of its neighbours will do."""
+        if thing.room:
+            return thing.room
+        around = filter(None, (ground_of(thing, self.get), *neighbours_of(thing, self.get)))
+        rooms = Counter(each.room for each in around if each.room).most_common(1)
+        return rooms[0][0] if rooms and rooms[0][1] >= AGREEING else ""
+
     def where(self, thing: MappedThing) -> str:
         """Such as "on the sofa in the living room". Empty if nothing is known."""
-        return " ".join(filter(None, [placement(thing, self.get), in_room(thing.room)]))
+        return " ".join(filter(None, [placement(thing, self.get), in_room(self.room(thing))]))
 
     def listing(self) -> list[dict[str, object]]:
         """For an export: all coordinates, with the map or the run in which they held."""
@@ -135,7 +145,7 @@ class MapSnapshot:
             "last_seen": _date(thing.last.time_ns),
             "position": [round(each, 3) for each in position] if position else None,
             "frame": space.frame_id if position and space else None,
-            "room": thing.room,
+            "room": self.room(thing),
             "color": thing.color,
             "where": self.where(thing),
         }

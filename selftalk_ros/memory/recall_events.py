@@ -59,7 +59,10 @@ def changes(search: Search) -> Recollection:
     events = _of_the_subject(search) if search.query.subject else _of_everything(search)
     if not events:
         if not search.query.subject:
-            return search.reply("I haven't noticed any change.", "nothing", "unsure")
+            came = [] if search.query.ground else search.lately(visits(search))
+            message = "I haven't noticed any change."
+            message += f" {sentence('someone was here', ago(came[0].last.time_ns))}" if came else ""
+            return search.reply(message, "nothing", "unsure", _observed(search, came))
         if not (seen := whereabouts(search)).observations:
             return seen
         message = f"I didn't see anything happen to it. {seen.message}"

@@ -74,7 +74,7 @@ class Search:
         """Those that are, say, "on" the "table". Any relation but on and in is taken as "near"."""
         things, get = self.map.things, self.map.get
         if nouns.is_room(ground):
-            return [each for each in things if each.room and similarity(ground, each.room)]
+            return [t for t in things if (room := self.map.room(t)) and similarity(ground, room)]
         labels = {label for label in {each.label for each in things} if similarity(ground, label)}
         grounds = [
             t for t in things if t.label in labels or (t.name and similarity(ground, t.name))

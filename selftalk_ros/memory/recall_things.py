@@ -58,6 +58,8 @@ def whereabouts(search: Search) -> Recollection:
             message += f" {sentence('there was another', other)}"
         landmark = landmark_of(thing, search.map.get)
         sure &= not other and (not landmark or certainty_of(landmark) == "sure")
+    elif thing and fits and query.attribute == "time" and (first := ago(thing.first_ns)) != when:
+        message += f" {sentence('I first saw it', first)}"
     elif best.similarity < SAME:
         message += f" That is the closest to {wanted}."
     elif thing and not fits:

@@ -272,6 +272,24 @@ def test_a_person_is_an_event_and_leaves_nothing_to_be_known_by():
     assert np.isnan(place.depth[30, int(40 * (box[0] + box[2]))])
 
 
+def test_what_a_person_wears_is_no_thing_of_the_rooms():
+    robot, jacket = (
+        Robot(ObjectMap()),
+        Block("jacket", (1.08, 0.2, 0.6), (0.04, 0.2, 0.3), (9, 9, 9)),
+    )
+    assert len(robot.visit([PERSON, jacket], AT_TABLE, frames=4).things) == 2
+    assert labels(robot.objects) == []
+    robot.visit([jacket], AT_TABLE, frames=4)
+    assert labels(robot.objects) == ["jacket"]
+
+
+def test_a_thing_seen_close_up_is_in_the_room_of_its_neighbours():
+    robot = Robot(ObjectMap())
+    robot.visit([TABLE, BLUE_MUG], AT_TABLE, room="kitchen", frames=6)
+    robot.visit([TABLE, BLUE_MUG, replace(RED_MUG, label="vase")], AT_TABLE)
+    assert {each["room"] for each in robot.objects.listing()} == {"kitchen"}
+
+
 def test_a_person_on_a_poster_is_no_visitor():
     robot = Robot(ObjectMap())
     poster = Block("person", (3.39, 0, 0.5), (0.01, 0.6, 0.9), (90, 90, 120))

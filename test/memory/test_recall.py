@@ -282,3 +282,16 @@ def test_a_period_narrows_the_search(journal, monkeypatch, question, beginning, 
     robot.visit([SOFA], AT_SOFA)
     found = ask(robot.objects, question, journal)
     assert found.message.startswith(beginning) and found.fact.value == value
+
+
+def test_when_it_saw_a_thing_is_the_last_time_and_the_first(monkeypatch):
+    real, robot = time.time_ns, Robot(ObjectMap())
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time_ns", lambda: real() - 3700 * 10**9)
+        before = Robot(ObjectMap("flat"))
+        before.visit([SOFA], AT_SOFA)
+        rows = before.objects.unsaved()
+    robot.objects.load(rows)
+    robot.visit([SOFA], AT_SOFA)
+    message = ask(robot.objects, "when did you first see the sofa").message
+    assert message == "I saw a sofa just now. I first saw it 1 hour ago."
