@@ -54,6 +54,7 @@ def export(path: Path, folder: Path) -> None:
     entries = progress(source.entries(), source.count(), "exchange")
     exchanges, corrections = write(entries, objects, folder)
     echo(f"{folder / 'objects.jsonl'}: {len(objects.listing())}")
+    echo(f"{folder / 'events.jsonl'}: {len(objects.history())}")
     echo(f"{folder / 'exchanges.jsonl'}: {exchanges}")
     echo(f"{folder / 'corrections.csv'}: {corrections}")
 

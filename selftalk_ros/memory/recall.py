@@ -67,7 +67,13 @@ def _answer_for(during: range, search: Search) -> Recollection:
     denial = sentence("nothing" if listed else "not", f"{query.period},", "that I remember")
     value = "no" if query.attribute == "presence" else "nothing" if listed else ""
     certainty: Certainty = "unsure" if value else "unknown"
-    return search.reply(f"{denial} {latest.message}", value, certainty, latest.observations)
+    when = ago(latest.observations[0].entry.time_ns)
+    sentences = [
+        denial,
+        latest.message,
+        *[sentence("that was", when)] * (when not in latest.message),
+    ]
+    return search.reply(" ".join(sentences), value, certainty, latest.observations)
 
 
 def _answer(search: Search) -> Recollection:

@@ -4,13 +4,16 @@ import json
 import subprocess
 import sys
 
+import click
 import model_server
 import pytest
 from click.testing import CliRunner
+from remembered import ROOMY, entry
 
-from benchmarks import llama, speed
+from benchmarks import commands, llama, speed
 from benchmarks.contenders import Run, Timing
 from benchmarks.measuring import Spread, photograph, pictures
+from selftalk_ros.memory.journal import Journal
 
 
 @pytest.fixture
@@ -76,3 +79,12 @@ def test_the_node_is_measured_at_both_sizes(benchmark_file):
     visits = benchmark_file("node", "--idle", "1")["visits"]
     assert list(visits) == ["640x480", "1080p"]
     assert all(len(visit["lags"]) == 1 and visit["gigabytes"] > 0.4 for [visit] in visits.values())
+
+
+def test_a_command_is_timed_from_its_start_and_a_failure_is_no_figure(tmp_path):
+    journal = Journal(tmp_path / "journal")
+    journal.add([entry("mug")], ROOMY)
+    timing = commands.timed("recall", "--journal", journal.path, "where was the mug")
+    assert timing.lines == 1 and 0 < timing.first_line <= timing.end and timing.gigabytes > 0.01
+    with pytest.raises(click.ClickException, match="recall failed"):
+        commands.timed("recall", "--journal", tmp_path / "none", "mug")
