@@ -155,7 +155,7 @@ class Asking(Workload):
         model.generate(
             **self.padded(rows, "left"),
             pixel_values=self.pixel_values(pixels, side).expand(len(rows), 1, -1, -1, -1),
-            max_new_tokens=smolvlm.LONGEST,
+            max_new_tokens=smolvlm.LONGEST_ENDING,
             do_sample=True,
             top_k=smolvlm.TOP_K,
         ).cpu()

@@ -130,7 +130,7 @@ def key(query: Query) -> tuple[str, ...]:
     attribute, subject = query.attribute, nouns.canonical(query.subject)
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
-    rest = ["else"] * bool(query.besides)
+    rest = list(query.besides)
     if attribute in _OPEN_ENDED or not set(query.presumed) <= {query.subject, query.ground}:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | {word for word, _, _ in split(named)}

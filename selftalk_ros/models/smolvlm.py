@@ -29,6 +29,7 @@ EXAMPLES = " 1. What time of day is it?\n2."
 # In a small picture it mostly invents things, unless its reply begins with what is there.
 EXAMPLES_ABOUT = " I see {things}.\n1. How big is the {last}?\n2."
 LONGEST = 10  # new tokens
+LONGEST_ENDING = 7  # of a question. One that goes on has mostly lost its way.
 LONGEST_TEXT = 160  # tokens of a question that are read
 ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
 # With these it asks about the picture as a picture, or chats with the reader.
@@ -132,7 +133,7 @@ class SmolVlmImage:
 
         openers = [opener or "What" for opener in openers]
         starts = [model.tokens(f" {opener}")[:LONGEST_TEXT] for opener in openers]
-        endings = self._complete(self._listing[1], starts, choose)
+        endings = self._complete(self._listing[1], starts, choose, LONGEST_ENDING)
         return [
             opener + ending if ending.endswith("?") else ""
             for opener, (ending, _) in zip(openers, endings, strict=True)
@@ -199,12 +200,13 @@ class SmolVlmImage:
         prompt: Tensor,
         starts: Sequence[list[int]],
         choose: Callable[[Tensor], list[Choice]],
+        longest: int = LONGEST,
     ) -> list[tuple[str, float]]:
         """Each start's continuation to the end of a sentence, with its probability; 0 if cut."""
         model = self._model
         written: list[list[int]] = [[] for _ in starts]
         scores = [0.0] * len(starts)
-        for batch in _fitting([len(start) + LONGEST for start in starts]):
+        for batch in _fitting([len(start) + longest for start in starts]):
             branches, going = Branches(model, prompt), list(batch)
             states = branches.begin([starts[i] for i in going])
             while True:
@@ -212,7 +214,7 @@ class SmolVlmImage:
                     written[i].append(token)
                     scores[i] += score
                 going = [i for i in going if written[i][-1] not in model.stops]
-                if not going or len(written[going[0]]) == LONGEST:
+                if not going or len(written[going[0]]) == longest:
                     break
                 # Equal starts part here: no token is negative.
                 more = branches.extend({(*starts[i], -1 - i): written[i][-1:] for i in going})

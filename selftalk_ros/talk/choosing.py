@@ -63,6 +63,8 @@ class Weights:
     same_kind: float = -0.15
     """For each question of its kind among the last four."""
     asked_before: float = -0.3
+    list_again: float = -1.0
+    """For a second "What else is here?", which is a last resort."""
 
 
 WEIGHTS = Weights()
@@ -214,6 +216,7 @@ def _worth(reply: Reply, story: Story) -> float:
         if thing.id not in story.mentioned:
             fresh[thing.label] = max(fresh.get(thing.label, 0.0), salience(thing))
     heard_of = {name for each in story.latest(RECENT) for name in each.brought_in}
+    listed = any(each.exchange.query and each.exchange.query.besides for each in story.here)
     return (
         INTEREST[query.attribute]
         + WEIGHTS.confidence * (0.5 if confidence is None else confidence)
@@ -223,6 +226,7 @@ def _worth(reply: Reply, story: Story) -> float:
         + WEIGHTS.overview * (query.attribute == "description" and not story.so_far)
         + WEIGHTS.follows * bool(lead(query, story))
         + WEIGHTS.same_kind * sum(each.attribute == query.attribute for each in story.latest(4))
+        + WEIGHTS.list_again * bool(listed and query.besides)
         + WEIGHTS.asked_before
         * any(r.exchange.question == query.text for r in story.asked(key(query)))
     )

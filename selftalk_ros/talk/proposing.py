@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from selftalk_ros.core.query import Attribute, Query
+from selftalk_ros.core.query import IT, Attribute, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, phrasing
 from selftalk_ros.language.understanding import Parser
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
 
 MAIN = 6  # kinds of thing that the scene's questions are about
+COLOURED = 2  # of those, whose colour it may ask
+MOST_FURTHER = 2  # times that it asks what else a place has
 FREE, GROUNDED = 6, 4  # of a draw's questions: those begun with no thing, and with one
 OVERVIEWS = (
     "What do I see here?",
@@ -28,6 +30,7 @@ OVERVIEWS = (
     "What am I looking at?",
 )
 FURTHER = ("What else is here?", "What else do I see?", "What else is in view?")
+PLACE = "What kind of room is this?"
 ABOUT_A_PERSON: dict[Attribute, str] = {
     "action": "doing",
     "holding": "holding",
@@ -43,13 +46,12 @@ def scene_questions(scene: Scene, story: Story, chance: random.Random) -> Iterat
     """Those that the boxes may answer."""
     yield Query(chance.choice(OVERVIEWS), "description")
     named = {name for each in story.here for name in each.brought_in | each.asked_about}
-    if named:
+    further = [each for each in FURTHER if all(r.exchange.question != each for r in story.here)]
+    if named and len(further) > len(FURTHER) - MOST_FURTHER:
         named |= {nouns.concept(each.label) for each in scene.things if each.id in story.mentioned}
-        yield Query(chance.choice(FURTHER), "description", besides=tuple(sorted(named)))
+        yield Query(chance.choice(further), "description", besides=tuple(sorted(named)))
     for thing in _main_things(scene):
-        yield Query(
-            f"Where is {phrasing.the(thing)}?", "location", thing.label, presumed=(thing.label,)
-        )
+        yield _where(thing.label, phrasing.the(thing))
 
 
 def looking_questions(scene: Scene) -> Iterator[Query]:
@@ -66,6 +68,10 @@ def looking_questions(scene: Scene) -> Iterator[Query]:
             for relation in ("on", "in")
         ]
     yield from (query for query in queries if from_scene(query, scene))
+    coloured = [each for each in _main_things(scene) if each.detected and each.label != PERSON]
+    for thing in coloured[:COLOURED]:
+        text = f"What color is {phrasing.the(thing)}?"
+        yield Query(text, "color", thing.label, presumed=(thing.label,))
     if people := sum(each.label == PERSON and each.confidence >= LIKELY for each in scene.things):
         subject, be = ("people", "are") if people > 1 else (PERSON, "is")
         for attribute, verb in ABOUT_A_PERSON.items():
@@ -93,10 +99,8 @@ class Asker:
         texts = attention.image.ask(openers, self._chance.getrandbits(31), things)
         # As someone in the room would put it, with no "in the picture".
         texts = [_FRAME_TALK.sub("?", text, count=1) for text in texts]
-        if self._models.checker:
-            texts = list(filter(phrasing.has_a_verb, texts))
-        texts = list(filter(None, texts))
-        return self._parser.queries(list(dict.fromkeys(texts))) if texts else []
+        queries = self._parser.queries(list(dict.fromkeys(filter(None, texts))))
+        return list(filter(None, map(_well_formed, queries))) if self._models.checker else queries
 
     def _deal(self, count: int) -> list[str]:
         """From a shuffled deck, so that every first word gets its turn."""
@@ -118,6 +122,26 @@ class Asker:
         ]
         self._chance.shuffle(openers)
         return (people + openers)[:GROUNDED] if self._models.asker.openers else []
+
+
+def _well_formed(query: Query) -> Query | None:
+    """A small asker finds a good subject, and then trails off: "Where is the lamp on?"."""
+    said = [nouns.singular(word) for word in query.text.lower().rstrip("?").split()]
+    repeats = any(said.count(nouns.head(each)) > 1 for each in (query.subject, *query.presumed))
+    if repeats or not phrasing.has_a_verb(query.text):
+        return None
+    if query.attribute == "place" and query.presumed:  # "What kind of room is the bed?"
+        return Query(PLACE, "place")
+    if query.attribute == "kind" and set(query.presumed) - {query.subject, query.ground}:
+        return None  # "What kind of picture is the blanket?"
+    if query.attribute == "location" and said[0] == "where" and query.subject not in ("", IT):
+        return None if query.ground else _where(query.subject, f"the {query.subject}")
+    return query
+
+
+def _where(noun: str, phrase: str) -> Query:
+    be = "are" if nouns.is_plural(noun) else "is"
+    return Query(f"Where {be} {phrase}?", "location", noun, presumed=(noun,))
 
 
 def _main_things(scene: Scene) -> list[Thing]:

@@ -202,3 +202,28 @@ def test_old_news_is_dropped():
     robot.talker.news.add(replace(scene_with(robot), events=events))
     assert robot.talker.tell_news(since=5)[0].things == (SOFA,)
     assert robot.talker.tell_news() is None
+
+
+@pytest.mark.parametrize(
+    ("written", "asked"),
+    [
+        ("Where is the lamp on?", ["Where is the lamp?"]),
+        ("What kind of lamp is it?", ["What kind of lamp is it?"]),
+        ("What kind of lamp is the lamp?", []),
+        ("Where is the lamp on the desk?", []),
+    ],
+)
+def test_a_question_that_trails_off_is_tidied_or_dropped(written, asked):
+    answers = {written: ("brass", 0.95), "Where is the lamp?": ("on desk", 0.95)}
+    script = scripted(answers, ["lamp", "desk"])
+    script.asker.ask = lambda openers, seed: [written]
+    assert [each.question for each in talk_about(pipeline(script), photo("coffee"))] == asked
+
+
+def test_it_asks_what_else_there_is_twice_at_most_and_in_other_words():
+    labels = ["sofa", "lamp", "vase", "clock", "plant", "book"]
+    robot = pipeline(scripted({}, labels))
+    scene = scene_with(robot, *(thing(each, (0.1, 0.1, 0.9, 0.9), 0.9) for each in labels))
+    talk = list(robot.talker.talk(scene, 10))
+    assert len({each.question for each in talk}) == len({each.answer for each in talk}) == 3
+    assert [bool(each.query.besides) for each in talk] == [False, True, True]
