@@ -119,12 +119,11 @@ def filled(count: int) -> ObjectMap:
 
 
 def milliseconds(work: Callable[[], object]) -> Spread:
-    """Of the processor's time."""
     readings = []
     for _ in range(READINGS):
-        began = time.process_time()
+        began = time.perf_counter()
         work()
-        readings.append(1000 * (time.process_time() - began))
+        readings.append(1000 * (time.perf_counter() - began))
     return Spread.of(readings)
 
 
@@ -148,7 +147,7 @@ def main(said: int, things: int) -> None:
                 partial(recall, parser.query(question), objects, journal)
             )
     click.echo(f"{things} things and {said} exchanges\n")
-    click.echo(table({"CPU milliseconds": times}))
+    click.echo(table({"milliseconds": times}))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ EXAMPLES = " 1. What time of day is it?\n2."
 # In a small picture it mostly invents things, unless its reply begins with what is there.
 EXAMPLES_ABOUT = " I see {things}.\n1. How big is the {last}?\n2."
 LONGEST = 10  # new tokens
-LONGEST_ENDING = 7  # of a question. One that goes on has mostly lost its way.
+LONGEST_ENDING = 6  # of a question. One that goes on has mostly lost its way.
 LONGEST_TEXT = 160  # tokens of a question that are read
 ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
 # With these it asks about the picture as a picture, or chats with the reader.
@@ -45,6 +45,9 @@ _TEXT = {"num_hidden_layers": 32}
 
 
 class SmolVlm(Pretrained):
+    cheap_batch = 20
+    """So many questions take little longer than half as many: reading the weights is the cost."""
+
     def _build(self, weights: Checkpoint, config: Mapping[str, Any], part: Part) -> None:
         self.openers: Sequence[str] = tuple(part.options.get("openers", ()))
         vision = {**_VISION, **config["vision_config"]}

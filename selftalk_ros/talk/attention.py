@@ -27,6 +27,8 @@ class Attention:
     """The answerer's, by the query's key, so that one question has one answer whoever asks."""
     asked: list[Query] = field(default_factory=list)
     """The asker's questions that have a good answer."""
+    written: list[str] = field(default_factory=list)
+    """The asker's questions that wait for a later draw."""
     tried: set[tuple[str, ...]] = field(default_factory=set)
     """The keys of all its own questions that the answerer has had."""
     draws: int = 0
@@ -46,6 +48,7 @@ class Attention:
             self.lessons = lessons
             self.replies.clear()
             self.asked.clear()
+            self.written.clear()
             self.tried.clear()
             self.draws = 0
             unnamed = tuple(replace(thing, name="") for thing in self.scene.things)

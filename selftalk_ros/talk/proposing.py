@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAIN = 6  # kinds of thing that the scene's questions are about
 COLOURED = 2  # of those, whose colour it may ask
 MOST_FURTHER = 2  # times that it asks what else a place has
-FREE, GROUNDED = 6, 4  # of a draw's questions: those begun with no thing, and with one
+DRAW, GROUNDED = 10, 4  # questions that are answered together, and those begun with a thing
 OVERVIEWS = (
     "What do I see here?",
     "What is in front of me?",
@@ -86,21 +86,29 @@ class Asker:
         self._parser = parser
         self._chance = chance
         self._deck: list[str] = []
+        self._draws_at_once = getattr(models.asker, "cheap_batch", DRAW) // DRAW
 
     def draw(self, attention: Attention, story: Story) -> list[Query]:
-        openers = self._deal(FREE + GROUNDED)
-        grounded = self._about_things(attention)
-        openers[: len(grounded)] = grounded
-        opening = self._models.preset.opening
-        told = any(each.attribute == "place" for each in story.latest(10))
-        if opening and nouns.is_room(attention.scene.room) and not (attention.draws or told):
-            openers[-1] = opening
-        things = [nouns.with_article(each.label) for each in _main_things(attention.scene)]
-        texts = attention.image.ask(openers, self._chance.getrandbits(31), things)
+        if not attention.written:
+            draws = range(attention.draws, attention.draws + self._draws_at_once)
+            openers = [each for draw in draws for each in self._openers(attention, story, draw)]
+            things = [nouns.with_article(each.label) for each in _main_things(attention.scene)]
+            attention.written = attention.image.ask(openers, self._chance.getrandbits(31), things)
+        texts, attention.written = attention.written[:DRAW], attention.written[DRAW:]
         # As someone in the room would put it, with no "in the picture".
         texts = [_FRAME_TALK.sub("?", text, count=1) for text in texts]
         queries = self._parser.queries(list(dict.fromkeys(filter(None, texts))))
         return list(filter(None, map(_well_formed, queries))) if self._models.checker else queries
+
+    def _openers(self, attention: Attention, story: Story, draw: int) -> list[str]:
+        openers = self._deal(DRAW)
+        grounded = self._about_things(attention, draw)
+        openers[: len(grounded)] = grounded
+        opening = self._models.preset.opening
+        told = any(each.attribute == "place" for each in story.latest(10))
+        if opening and nouns.is_room(attention.scene.room) and not (draw or told):
+            openers[-1] = opening
+        return openers
 
     def _deal(self, count: int) -> list[str]:
         """From a shuffled deck, so that every first word gets its turn."""
@@ -110,9 +118,9 @@ class Asker:
         dealt, self._deck = self._deck[:count], self._deck[count:]
         return dealt
 
-    def _about_things(self, attention: Attention) -> list[str]:
+    def _about_things(self, attention: Attention, draw: int) -> list[str]:
         forms = self._models.preset.follow_ups
-        things = _main_things(attention.scene)[: 2 + attention.draws]
+        things = _main_things(attention.scene)[: 2 + draw]
         people = [f"What is the {PERSON}" for each in things if each.label == PERSON]
         openers = [
             form.replace("{thing}", thing.label)
