@@ -73,10 +73,10 @@ def _smolvlm(size: Size, words: list[str]) -> tuple[Any, Tokenizer | None]:
     letters = map("".join, product(string.ascii_lowercase, repeat=4))
     tokens = ["<pad>", IMAGE_TOKEN, *control, *words, *islice(letters, size(QUESTION_WORDS, 200))]
     count = size(49_280, 500)
-    text = {"model_type": "llama", "num_key_value_heads": size(5, 1), "rms_norm_eps": 1e-5}
+    text = {"model_type": "llama", "num_key_value_heads": size(3, 1), "rms_norm_eps": 1e-5}
     config = hf.Idefics3Config(
         vision_config={**size.stack(), "image_size": 512, "patch_size": 16},
-        text_config={**size.stack(960, 32, 2560), **text, "vocab_size": count, "pad_token_id": 0},
+        text_config={**size.stack(576, 30, 1536), **text, "vocab_size": count, "pad_token_id": 0},
         scale_factor=4,
         image_token_id=1,
         pad_token_id=0,
