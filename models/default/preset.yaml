@@ -17,7 +17,7 @@ asker:
   hub:
     repo: HuggingFaceTB/SmolVLM-256M-Instruct
     revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
-  side: 192
+  side: 256
   openers:  # one that stands twice is used twice as often
     - What is on the
     - What is in the

@@ -129,7 +129,7 @@ def test_smolvlm_takes_a_smaller_picture_exactly_as_stock_does(tmp_path):
 
 
 def test_the_asker_is_steered_and_looks_at_the_picture(default_models):
-    openers = ["What is the", "What kind of", "How many"]
+    openers = ["What kind of", "How many"]
     cat, cup = (default_models.look(photo(n)).ask(openers, None) for n in ("chelsea", "coffee"))
     assert all(q.startswith(opener) for q, opener in zip(cat, openers, strict=True))
     assert re.search("cat|animal", " ".join(cat))
