@@ -10,6 +10,7 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.query import IT, Certainty, Query
 from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.language import nouns
+from selftalk_ros.language.tagger import split
 from selftalk_ros.memory import recall_events, recall_things
 from selftalk_ros.memory import recall_wording as wording
 from selftalk_ros.memory.clock import EVER, age, ago, span
@@ -46,6 +47,8 @@ def recall(
     if query.subject == IT or nouns.is_abstract(query.subject):
         thing = snapshot.get(query.thing)
         query = replace(query, subject=thing.label if thing else "")
+    if query.attribute in ("state", "other") and nouns.COLORS.intersection(_words(query)):
+        query = replace(query, attribute="color")  # "Was it red or blue?"
     search = Search(query, snapshot, journal, min(limit or LIMIT, MOST))
     during = span(query.period)
     return _answer(search) if during == EVER else _answer_for(during, search)
@@ -82,6 +85,8 @@ def _answer(search: Search) -> Recollection:
         return recall_events.people(search)
     if query.attribute == "change":
         return recall_events.changes(search)
+    if query.attribute == "time" and nouns.is_room(room := query.subject or query.ground):
+        return _visit(search, room)
     if nouns.is_room(query.subject) and search.at("in", query.subject):
         return _contents(search, "in", query.subject)
     if query.subject:
@@ -91,6 +96,19 @@ def _answer(search: Search) -> Recollection:
     if query.attribute in _OF_EVERYTHING:
         return _summary(search)
     raise SelfTalkError('Name a thing to look for, as in "where did you see my mug?"')
+
+
+def _words(query: Query) -> set[str]:
+    """Those that are no part of a thing's name."""
+    return {word for word, _, _ in split(query.text)} - {*f"{query.subject} {query.ground}".split()}
+
+
+def _visit(search: Search, room: str) -> Recollection:
+    """When it was in a room, by the things that it saw there."""
+    if not (things := search.at("in", room)):
+        return search.reply(f"I don't remember being in the {room}.", "", "absent")
+    when, observations = ago(things[0].last.time_ns), [of_thing(things[0], search.map)]
+    return search.reply(sentence("I last saw the", room, when), when, "unsure", observations)
 
 
 def _contents(search: Search, relation: str, ground: str) -> Recollection:
@@ -130,6 +148,8 @@ def _summary(search: Search) -> Recollection:
 def _talked_of(search: Search, ground: str, where: str) -> Recollection:
     """The map has nothing, but the talk may, as in a journal from before there was a map."""
     if not (said := search.talked_of(ground)):
+        if search.map.things and f"your {ground}" in search.query.text.lower():
+            return _summary(search)  # "on your round" is no place
         return search.reply(sentence("I don't remember seeing anything", where), "", "absent")
     listed = wording.joined([nouns.with_article(each.thing) for each in said[: wording.MOST_NAMED]])
     message = sentence(ground and f"when I saw the {ground},", "I talked of", listed)

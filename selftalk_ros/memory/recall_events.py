@@ -33,19 +33,24 @@ def people(search: Search) -> Recollection:
     room = query.ground if nouns.is_room(query.ground) else ""
     if room:
         events = [each for each in events if each.room and similarity(room, each.room)]
-    if query.attribute in ("action", "holding", "wearing") or not (events or room):
+    handled = [] if events or room else [e for e in reversed(search.map.events) if e.by_person]
+    if query.attribute in ("action", "holding", "wearing") or not (events or room or handled):
         said = answer(search)
         if said.fact.certainty != "absent":
             return said
+    if handled:
+        words = sentence("I saw only a hand:", wording.happening(handled[0], search.map))
+        value = "yes" if query.attribute == "presence" else "a person"
+        return search.reply(words, value, "unsure", _observed(search, handled))
     if not events:
         return search.reply(sentence("I don't remember seeing anyone", in_room(room)), "", "absent")
     when, where = ago(events[0].last.time_ns), in_room(events[0].room)
     arrivals = [each for each in search.lately(events) if each.kind == "appeared"]
     message = sentence("I saw someone", where, when)
     if len(arrivals) > 1:
-        message += (
-            f" People came {wording.counted(len(arrivals), 'time')}. I don't tell them apart."
-        )
+        times, first = wording.counted(len(arrivals), "time"), ago(arrivals[-1].last.time_ns)
+        message += f" People came {times}{f', first {first}' * (first != when)}."
+        message += " I don't tell them apart."
     values = {"presence": "yes", "time": when, "location": where, "count": str(len(arrivals))}
     sure = query.attribute in ("presence", "time") and query.ground == room
     value, observations = (

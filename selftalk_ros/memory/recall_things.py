@@ -101,7 +101,8 @@ def _told(search: Search) -> Recollection | None:
 def _count(search: Search) -> Recollection:
     """Never sure: some will have been missed, and two that look the same may be taken for one."""
     query = search.query
-    things = [each for each, score in search.found if score == SAME and search.is_there(each)]
+    best = max([SAME_KIND, *(score for _, score in search.found[:1])])
+    things = [each for each, score in search.found if score == best and search.is_there(each)]
     if not things:
         return _detail(search) or whereabouts(search)
     there = [each for each in things if each.present]
@@ -110,7 +111,7 @@ def _count(search: Search) -> Recollection:
     message = sentence(
         "I counted",
         roughly if count > wording.EXACT else "",
-        wording.counted(count, query.subject),
+        wording.counted(count, query.subject if best == SAME else things[0].label),
         query.ground and f"{query.relation} the {query.ground}",
     )
     if gone:
@@ -134,7 +135,9 @@ def _detail(search: Search) -> Recollection | None:
         and similarity(query.subject, fact.thing) == SAME
     ]
     measured = thing and thing.colors and query.attribute == "color"
-    if said and (alone or not measured):
+    if measured:  # which is better than a guess
+        said = [each for each in said if alone and each[1].certainty == "sure"]
+    if said:
         found, fact = max(said, key=lambda each: each[0].entry.corrected)
         sure = alone and (found.entry.corrected or fact.certainty == "sure")
         message = sentence(fact.value if sure else f"{fact.value}, I think")

@@ -65,6 +65,9 @@ def flat():
             "On the table in the kitchen, about two metres to my right. I saw it just now.",
             "sure",
         ),
+        ("how many coffee mugs were there", "I counted two mugs.", "unsure"),
+        ("was the backpack red or green", "The backpack looked green.", "unsure"),
+        ("when did you see the kitchen", "I last saw the kitchen just now.", "unsure"),
         ("what was on the couch", "On the couch I saw a backpack.", "unsure"),
         ("what did you see in the kitchen", "In the kitchen I saw two mugs and a table.", "unsure"),
         (
@@ -295,3 +298,12 @@ def test_when_it_saw_a_thing_is_the_last_time_and_the_first(monkeypatch):
     robot.visit([SOFA], AT_SOFA)
     message = ask(robot.objects, "when did you first see the sofa").message
     assert message == "I saw a sofa just now. I first saw it 1 hour ago."
+
+
+def test_a_hand_that_took_a_thing_was_someones():
+    robot = Robot(ObjectMap())
+    scene = robot.visit(FURNISHED, AT_TABLE)
+    mug = next(each for each in scene.things if each.label == "mug")
+    robot.objects.observe(replace(scene, events=(Event("gone", mug, scene.time, by_person=True),)))
+    found = ask(robot.objects, "did you see anyone")
+    assert found.fact.value == "yes" and "only a hand: someone took the mug" in found.message
