@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from selftalk_ros.core.query import Query
+from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, values
 from selftalk_ros.language.tagger import Reading, Word
 
@@ -74,7 +75,9 @@ def is_prying(reading: Reading) -> bool:
     if not of_a_thing and any(map(_is_part, reading.spans("subject", "ground"))):
         return attribute not in ("holding", "wearing")
     if is_person(subject):
-        judged = attribute in ("presence", "count") and _is_label(values.head(subject))
+        head = values.head(subject)
+        anyone = nouns.same_thing(head.text, PERSON)  # to be a visitor takes no judgement
+        judged = attribute in ("presence", "count") and _is_label(head) and not anyone
         return judged or attribute not in TOLD
     # "Is that a nurse?"
     return attribute == "state" and any(_is_label(word) and not word.tag for word in reading.words)

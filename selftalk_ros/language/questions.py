@@ -21,6 +21,7 @@ _PUBLIC = {"activity": "state", "involving": "other"}
 # Their text says what their attribute and nouns do not: which state, or which shape. So does that
 # of a question with a third thing in it.
 _OPEN_ENDED = ("state", "hidden", "personal", "other")
+_OF_ONE_THING = ("color", "material", "time", "location", "count")
 _FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
 
 
@@ -62,6 +63,9 @@ def query(reading: Reading, past: bool) -> Query:
     grounds = reading.spans("ground")
     subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
     subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
+    if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
+        named = [word for word in reading.words if word.classes & {"thing", "room"}]
+        subject = noun(named[-1:])  # it must be about something, which the tagger missed
     if people.is_prying(reading):
         return personal(reading)
     attribute = reading.attribute

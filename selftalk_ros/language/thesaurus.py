@@ -24,7 +24,8 @@ ball, sports ball; dog, puppy, doggy; cat, kitten, kitty; stairs, staircase, sta
 flashlight, torch; sweater, jumper, pullover; pants, trousers; sneaker, trainer; umbrella, brolly;
 nightstand, night stand, bedside table; dresser, chest of drawers; washing machine, washer;
 vacuum, vacuum cleaner, hoover; whiteboard, white board; tennis racket, racket, racquet;
-person, someone, somebody, anyone, anybody, human; living room, lounge, sitting room;
+person, someone, somebody, anyone, anybody, human, visitor, guest;
+living room, lounge, sitting room;
 hallway, corridor, hall; bathroom, restroom, washroom; laboratory, lab; garden, yard, backyard
 """
 # What a person may call any of the things after the colon.

@@ -24,6 +24,8 @@ def answer(search: Search) -> Recollection:
     attribute = search.query.attribute
     if attribute == "count":
         return _count(search)
+    if attribute in ("identity", "kind") and (listing := _kinds(search)):
+        return listing
     if attribute in _DETAILS and (detail := _detail(search)):
         return detail
     seen = _told(search) or whereabouts(search)
@@ -44,6 +46,7 @@ def whereabouts(search: Search) -> Recollection:
     if thing and not thing.present:
         return _gone(search, thing)
     when, sure = ago(best.entry.time_ns), best.entry.exchange.certainty == "sure"
+    sure &= bool(thing) or not search.map.records  # the map's other frames did not bear it out
     saw = "I saw" if sure else "I think I saw"
     seen = indefinite(thing) if thing else nouns.with_article(best.thing)
     where, way = (search.map.where(thing), wording.way(thing, search.map)) if thing else ("", "")
@@ -70,6 +73,15 @@ def whereabouts(search: Search) -> Recollection:
     sure &= fits and bool(value) and query.attribute in _WHEREABOUTS
     sure &= not query.ground or query.relation in ("on", "in", "near")
     return search.reply(message, value or when, "sure" if sure else "unsure", observations)
+
+
+def _kinds(search: Search) -> Recollection | None:
+    """ "What furniture was there?", if there were several kinds of it."""
+    things = [each for each, score in search.found if score == SAME and search.is_there(each)]
+    if len({each.label for each in things}) < 2:
+        return None
+    listed = wording.inventory(things)
+    return search.reply(sentence("I saw", listed), listed, "unsure", search.observations)
 
 
 def _gone(search: Search, thing: MappedThing) -> Recollection:

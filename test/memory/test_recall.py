@@ -266,7 +266,7 @@ def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view(journal):
         ("did you see a mug in the last two hours", "Not in the last two hours, that I", "no"),
         ("did you see a mug in the past week", "I saw a mug", "yes"),
         ("did anyone come yesterday", "Not yesterday, that I remember. I saw someone 3 days", "no"),
-        ("did you see a kettle yesterday", "Not yesterday, that I remember. I saw a kettle", "no"),
+        ("did you see a kettle yesterday", "Not yesterday, that I remember. I think I", "no"),
         ("did you see a giraffe on Monday", "I don't remember seeing a giraffe.", ""),
     ],
 )
@@ -307,3 +307,22 @@ def test_a_hand_that_took_a_thing_was_someones():
     robot.objects.observe(replace(scene, events=(Event("gone", mug, scene.time, by_person=True),)))
     found = ask(robot.objects, "did you see anyone")
     assert found.fact.value == "yes" and "only a hand: someone took the mug" in found.message
+
+
+def test_what_was_said_and_never_mapped_is_not_sure(journal, flat):
+    journal.add([entry("piano")], ROOMY)
+    assert ask(ObjectMap(), "was there a piano", journal).fact.certainty == "sure"
+    assert ask(flat, "was there a piano", journal).fact.certainty == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("what furniture did you see", ["a sofa", "a table"]),
+        ("When were you in the kitchen?", ["I last saw the kitchen"]),
+        ("do you remember what colour the backpack was", ["looked green"]),
+        ("Have we had any visitors?", ["I don't remember seeing anyone"]),
+    ],
+)
+def test_other_ways_to_ask(flat, question, words):
+    assert all(each in ask(flat, question).message for each in words)
