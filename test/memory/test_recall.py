@@ -271,7 +271,7 @@ def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view(journal):
     ],
 )
 def test_a_period_narrows_the_search(journal, monkeypatch, question, beginning, value):
-    real, noon = time.time_ns, round(datetime(2030, 5, 8, 12).timestamp() * 1e9)
+    real, noon = time.time_ns, round(datetime(2024, 5, 8, 12).timestamp() * 1e9)
     ahead = noon - real()
     visitor = Block("person", (1.2, 0.8, 0), (0.2, 0.3, 1.5), (90, 90, 120))
     monkeypatch.setattr(time, "time_ns", lambda: real() + ahead - 3 * 86401 * 10**9)

@@ -8,6 +8,7 @@ from fakes import photo, pipeline, scripted, thing
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.export import export
@@ -272,7 +273,7 @@ def test_a_lesson_that_cannot_be_saved_holds_and_is_owned_up_to(tmp_path):
 def test_a_correction_of_format_1_holds_unless_it_was_misread(robot):
     for question, answer in (("what is in the cup", "milk"), ("what color is the saucer", "undo")):
         wrong = robot.store.find(robot.turn(question).exchange.id)
-        exchange = replace(wrong.exchange, id=wrong.exchange.id + 1, answer=answer, query=None)
+        exchange = replace(wrong.exchange, id=new_id(), answer=answer, query=None)
         robot.store.learn(replace(wrong, exchange=exchange, lesson=Lesson("answer", answer)))
     assert robot.answers("What's in my cup?") == "milk"
     assert robot.answers("what color is the saucer") == "white"
