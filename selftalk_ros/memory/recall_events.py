@@ -39,7 +39,7 @@ def people(search: Search) -> Recollection:
         if said.fact.certainty != "absent":
             return said
     if handled:
-        words = sentence("I saw only a hand:", wording.happening(handled[0], search.map))
+        words = sentence("I saw no one clearly, but", wording.happening(handled[0], search.map))
         value = "yes" if query.attribute == "presence" else "a person"
         return search.reply(words, value, "unsure", _observed(search, handled))
     if not events:

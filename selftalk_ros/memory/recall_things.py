@@ -148,7 +148,7 @@ def _detail(search: Search) -> Recollection | None:
     ]
     measured = thing and thing.colors and query.attribute == "color"
     if measured:  # which is better than a guess
-        said = [each for each in said if alone and each[1].certainty == "sure"]
+        said = [(o, f) for o, f in said if alone and (o.entry.corrected or f.certainty == "sure")]
     if said:
         found, fact = max(said, key=lambda each: each[0].entry.corrected)
         sure = alone and (found.entry.corrected or fact.certainty == "sure")

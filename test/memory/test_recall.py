@@ -306,7 +306,7 @@ def test_a_hand_that_took_a_thing_was_someones():
     mug = next(each for each in scene.things if each.label == "mug")
     robot.objects.observe(replace(scene, events=(Event("gone", mug, scene.time, by_person=True),)))
     found = ask(robot.objects, "did you see anyone")
-    assert found.fact.value == "yes" and "only a hand: someone took the mug" in found.message
+    assert found.fact.value == "yes" and "but someone took the mug" in found.message
 
 
 def test_what_was_said_and_never_mapped_is_not_sure(journal, flat):
