@@ -3,8 +3,8 @@
     scripts/run python -m benchmarks.soak --listen --json soak.json
 
 The video comes with depth and a pose, and a cup turns up in every other scene.
-It passes if the node never dies, talks about the first scene after each fault, and grows by under
-2% after warm-up. That scene is held until the talk comes, so a busy machine only takes longer.
+It passes if the node never dies, talks about one of the first three scenes after each fault, and
+grows by under 2% after warm-up.
 """
 
 from __future__ import annotations
@@ -42,6 +42,7 @@ from selftalk_ros.sources.pictures import SUFFIXES
 from selftalk_ros.sources.streams import files_in
 
 PATIENCE = 120.0  # seconds for anything that should happen
+SCENES = 3  # that are shown in that time after a fault: about a bare wall it rightly says nothing
 LOADING = 900.0
 QUESTION = "what color is the wall"
 
@@ -135,18 +136,23 @@ class Soak:
 
     def _recover(self, fault: str, problem: str) -> None:
         self._camera.panning = False
-        self._camera.cut()
-        at = self._seconds
-        talked = self._until(lambda: self._talked_about == str(self._camera.scene))
+        at, talked = self._seconds, False
+        for _ in range(SCENES):
+            self._camera.cut()
+            if talked := self._until(self._talks_about_the_scene, PATIENCE / SCENES):
+                break
         waited = self._seconds - at if talked else None
         if not talked:
-            problem = "no talk about the next scene"
+            problem = "no talk about the next scenes"
         elif self._replaced and not self._speaks_again():
             problem = "the voice did not come back"
         self._replaced = None
         self._report.recoveries.append(Recovery(fault, at, waited, problem))
         outcome = problem or f"talk after {waited:.1f} s"
         click.echo(f"{at:6.0f} s  {fault}: {outcome}", err=True)
+
+    def _talks_about_the_scene(self) -> bool:
+        return self._talked_about == str(self._camera.scene)
 
     def _speaks_again(self) -> bool:
         """A frozen speaker costs one sentence, so this gives it more to say."""

@@ -19,7 +19,7 @@ class Sample(NamedTuple):
 
 
 class Recovery(NamedTuple):
-    """`seconds` is from the fault's end to talk about the first scene after it; None for never."""
+    """`seconds` is from the fault's end to talk about a scene after it; None for never."""
 
     fault: str
     at: float
