@@ -13,6 +13,6 @@ def share_one_heap() -> None:
 
 
 def release_free_memory() -> None:
-    """Converting weights leaves holes between them, a fifth of their size."""
+    """Tensors that have come and gone leave holes between those that stay."""
     if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)

@@ -18,6 +18,7 @@ from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
 from selftalk_ros.memory.entries import Entry
+from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
 from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
 
 TICK = 0.05  # seconds between looks at the clock and the speaker
+TRIMMING = 5.0  # seconds between returns of freed memory, of which the heap would keep ever more
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Companion:
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._repeat, args=job, name=job[0].__name__, daemon=True)
-            for job in ((self.watch, INTERVAL), (self.step, TICK))
+            for job in ((self.watch, INTERVAL), (self.step, TICK), (release_free_memory, TRIMMING))
         ]
 
     @property
