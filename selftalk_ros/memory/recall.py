@@ -23,6 +23,7 @@ from selftalk_ros.memory.recall_observations import (
     sentence,
 )
 from selftalk_ros.memory.recall_search import LATELY, Search
+from selftalk_ros.perception.relations import TOPS
 
 __all__ = ["Observation", "Recollection", "recall"]
 
@@ -119,12 +120,21 @@ def _contents(search: Search, relation: str, ground: str) -> Recollection:
     exact = relation in ("on", "in") or nouns.is_room(ground)
     where = f"{relation if exact and relation else 'by'} the {ground}"
     if not (things := search.at(relation, ground)):
-        return _talked_of(search, ground, where)
+        return _on_another_top(search, ground) or _talked_of(search, ground, where)
     things = [each for each in things if each.present] or things
     listed, when = wording.inventory(things), things[0].last.time_ns
     message = sentence(where, "I saw", listed, ago(when) if (age(when) or 0) > LATELY else "")
     observations = [of_thing(each, search.map) for each in things[: search.limit]]
     return search.reply(message, listed, "unsure", observations)
+
+
+def _on_another_top(search: Search, ground: str) -> Recollection | None:
+    """What a person calls the table, the map may have as its only counter."""
+    tops = [each.label for each in search.map.things if each.label in TOPS]
+    if nouns.concept(ground) not in TOPS or len(tops) != 1 or nouns.same_thing(ground, tops[0]):
+        return None
+    relation = next((each for each in ("on", "near") if search.at(each, tops[0])), None)
+    return _contents(search, relation, tops[0]) if relation else None
 
 
 def _summary(search: Search) -> Recollection:

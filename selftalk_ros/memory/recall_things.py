@@ -68,6 +68,10 @@ def whereabouts(search: Search) -> Recollection:
     elif thing and not fits:
         message = f"Not {query.relation} the {query.ground}, that I remember. {message}"
 
+    if thing and query.attribute in ("presence", "time") and (events := search.events({thing.id})):
+        # The question may have been about what happened to it.
+        message, sure = f"{message} {sentence(wording.happening(events[0], search.map))}", False
+
     values = {"presence": "yes" if fits else "no", "time": when, "distance": way}
     value = values.get(query.attribute, where)
     sure &= fits and bool(value) and query.attribute in _WHEREABOUTS

@@ -68,6 +68,7 @@ def flat():
         ("how many coffee mugs were there", "I counted two mugs.", "unsure"),
         ("was the backpack red or green", "The backpack looked green.", "unsure"),
         ("when did you see the kitchen", "I last saw the kitchen just now.", "unsure"),
+        ("what was on the counter", "On the table I saw two mugs.", "unsure"),
         ("what was on the couch", "On the couch I saw a backpack.", "unsure"),
         ("what did you see in the kitchen", "In the kitchen I saw two mugs and a table.", "unsure"),
         (
@@ -326,3 +327,11 @@ def test_what_was_said_and_never_mapped_is_not_sure(journal, flat):
 )
 def test_other_ways_to_ask(flat, question, words):
     assert all(each in ask(flat, question).message for each in words)
+
+
+def test_when_of_a_thing_that_came_back_tells_that_too_and_is_not_sure():
+    robot = toured()
+    robot.lap([each for each in FURNISHED if each is not BACKPACK])
+    robot.lap(FURNISHED)
+    found = ask(robot.objects, "when did you see the backpack")
+    assert "was back on the sofa" in found.message and found.fact.certainty == "unsure"
