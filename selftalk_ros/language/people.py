@@ -12,7 +12,7 @@ from itertools import groupby
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON
-from selftalk_ros.language import nouns, values
+from selftalk_ros.language import nouns, thesaurus, values
 from selftalk_ros.language.tagger import Reading, Word
 
 TOLD = frozenset(
@@ -63,6 +63,9 @@ def reworded(reading: Reading) -> str:
 
 def is_person(span: Sequence[Word]) -> bool:
     words = [word for word in span if word.text != "'s"]
+    name = nouns.concept(" ".join(word.text for word in words))
+    if name in thesaurus.KNOWN and name != PERSON and len(words) > 1:  # a vacuum cleaner
+        return False
     return bool(words) and "person" in values.head(words).classes
 
 

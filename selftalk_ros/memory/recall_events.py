@@ -94,7 +94,9 @@ def _of_everything(search: Search) -> list[MappedEvent]:
     query = search.query
     events = [each for each in reversed(search.map.events) if each.label != PERSON]
     if query.ground:
-        events = search.events({each.id for each in search.at(query.relation, query.ground)})
+        itself = [each for each in search.map.things if similarity(query.ground, each.label)]
+        around = search.at(query.relation, query.ground)
+        events = search.events({each.id for each in (*itself, *around)})
     latest: dict[int, MappedEvent] = {}
     for each in search.lately(events):
         latest.setdefault(each.object_id or each.id, each)

@@ -322,6 +322,7 @@ def test_what_was_said_and_never_mapped_is_not_sure(journal, flat):
         ("what furniture did you see", ["a sofa", "a table"]),
         ("When were you in the kitchen?", ["I last saw the kitchen"]),
         ("do you remember what colour the backpack was", ["looked green"]),
+        ("did you see a vacuum cleaner anywhere", ["remember seeing a vacuum cleaner"]),
         ("Have we had any visitors?", ["I don't remember seeing anyone"]),
     ],
 )
@@ -334,4 +335,5 @@ def test_when_of_a_thing_that_came_back_tells_that_too_and_is_not_sure():
     robot.lap([each for each in FURNISHED if each is not BACKPACK])
     robot.lap(FURNISHED)
     found = ask(robot.objects, "when did you see the backpack")
+    assert "was back" in ask(robot.objects, "what's changed with the backpack").message
     assert "was back on the sofa" in found.message and found.fact.certainty == "unsure"
