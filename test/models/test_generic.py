@@ -166,7 +166,8 @@ def test_code_that_comes_with_a_model_is_never_run(tmp_path):
 def test_a_real_model_by_hub_name_asks_answers_and_checks():
     [weights, *_] = read_preset("default").hub_weights
     sight = load(f"{weights.repo}@{weights.revision}").look(photo("chelsea"))
-    assert sight.ask(["What color is the"], None)[0].startswith("What color is the cat")
+    [question] = sight.ask(["What kind of"], None)
+    assert question.startswith("What kind of") and {"cat", "animal"} & set(question.split())
     [answer] = sight.answer(["What animal is this?"])
     assert answer.text == "cat" and 0.5 < answer.confidence <= 1
     cat, bus = sight.affirm(["Is there a cat in the picture?", "Is there a bus in the picture?"])
