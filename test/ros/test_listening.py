@@ -24,14 +24,18 @@ def test_a_spoken_question_gets_a_spoken_reply(room, transcriber, start, film, t
         player = room.begin_saying(text)
         companion.wait(lambda: player.poll() == 0)
 
-    say("My secret password is banana.")
-    say("Robot, what color is the elephant?")
+    say(secret := "My secret password is banana.")
+    say(question := "Robot, what color is the elephant?")
     asked = time.monotonic()
     [reply] = companion.wait(lambda: companion.exchanges[1:], 120)
     assert "elephant" in reply.question and "elephant" in reply.utterance
     companion.wait(lambda: asked + 0.5 < air.audible[-1] < time.monotonic() - 2, 60)
     spoken = air.since(next(each for each in air.audible if each > asked + 0.5) - 0.3)
-    assert fuzz.ratio(plain(transcriber.transcribe(spoken).text), plain(reply.utterance)) > 75
+    # Whisper mishears a synthetic voice, and in another way each time.
+    heard = plain(transcriber.transcribe(spoken).text)
+    said = [each.utterance for each in companion.exchanges] + [secret, question]
+    assert max(said, key=lambda each: fuzz.ratio(heard, plain(each))) == reply.utterance
+    assert fuzz.ratio(heard, plain(reply.utterance)) > 50
     assert len(companion.exchanges) == 2  # it did not answer itself
 
     companion.ends_cleanly_on(signal.SIGINT)
