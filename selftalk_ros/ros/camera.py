@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -17,15 +17,11 @@ from selftalk_ros.core.frame import Pixels
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.silence import TRANSPORTS, explain_silence
+from selftalk_ros.ros.subscriptions import ThreadedSubscription
 from selftalk_ros.runtime.watcher import Capture
 from selftalk_ros.sources.decode import decode_message
 from selftalk_ros.sources.messages import read_header
 from selftalk_ros.sources.topics import names_infrared
-
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
 
 Locate: TypeAlias = Callable[[str, int, tuple[int, int]], Geometry]
 """Gives the geometry for a frame id, a stamp and a picture's size."""
@@ -51,18 +47,18 @@ class Camera:
         self._patience = PATIENCE
         self._frames = 0
         self._name, self.qos = self._match()
-        self._subscription = self._subscribe()
+        self._subscribe()
 
     @property
     def topic(self) -> str:
-        return str(self._subscription.topic_name)
+        return self._subscription.resolved_topic
 
     def check(self) -> None:
         match = self._match()
         if match != (self._name, self.qos):
             self.close()
             self._name, self.qos = match
-            self._subscription = self._subscribe()
+            self._subscribe()
         silence = time.monotonic() - self._heard_at
         if silence > self._patience:
             fault = explain_silence(self._node, self.topic, self._settings, silence, self._frames)
@@ -71,7 +67,7 @@ class Camera:
             self.fault = fault
 
     def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
+        self._subscription.close()
 
     def _match(self) -> tuple[str, QoSProfile]:
         """The name to subscribe to, and the QoS."""
@@ -88,15 +84,12 @@ class Camera:
             if TRANSPORTS.get(publisher.topic_type) == self._settings.image_transport
         ]
 
-    def _subscribe(self) -> Any:
-        return self._node.create_subscription(
-            self._type,
-            self._name,
-            self._receive,
-            self.qos,
-            raw=True,
-            event_callbacks=quiet_events(),
+    def _subscribe(self) -> None:
+        kind = f"sensor_msgs/msg/{self._type.__name__}"
+        self._subscription = ThreadedSubscription(
+            self._node, self._name, kind, self.qos, self._receive
         )
+        self._subscription.start()
 
     def _receive(self, serialized: bytes) -> None:
         now = time.monotonic()
@@ -124,11 +117,6 @@ def capture(
 
     frame_id, stamp_ns = read_header(serialized)
     return Capture(decode, frame_id, stamp_ns, partial(locate, frame_id, stamp_ns))
-
-
-def quiet_events() -> Any:
-    """rclpy's own warning about QoS would say that no messages will come, just before they do."""
-    return SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
 def match_qos(offers: Sequence[QoSProfile], reliability: str) -> QoSProfile:

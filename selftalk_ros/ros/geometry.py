@@ -16,7 +16,7 @@ from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.camera import PATIENCE, match_qos
 from selftalk_ros.ros.diagnostics import OK, WARN, Health
-from selftalk_ros.ros.polling import PolledSubscription
+from selftalk_ros.ros.subscriptions import PolledSubscription
 from selftalk_ros.sources.geometry_topics import (
     AUTO,
     KINDS,
