@@ -62,6 +62,11 @@ class Query:
     besides: tuple[str, ...] = ()
     """The kinds of thing that "What else is here?" leaves out."""
 
+    @property
+    def has_a_third_thing(self) -> bool:
+        """As "Is the cup between the book and the lamp?" does."""
+        return not set(self.presumed) <= {self.subject, self.ground}
+
 
 @dataclass(frozen=True)
 class Fact:

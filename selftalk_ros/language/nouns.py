@@ -130,12 +130,12 @@ def number(text: str) -> int | None:
 
 def concept(phrase: str) -> str:
     """One name for the phrases that mean the same thing: "red mugs" and "a cup" give "cup"."""
-    return _parts(phrase)[1]
+    return parts(phrase)[1]
 
 
 def canonical(phrase: str) -> str:
     """As `concept`, but what tells one from another is kept: "my red mugs" gives "red cup"."""
-    modifiers, name = _parts(phrase)
+    modifiers, name = parts(phrase)
     return " ".join([*modifiers, name])
 
 
@@ -162,8 +162,8 @@ def best_match(phrase: str, labels: Iterable[str]) -> str | None:
     return best if best is not None and same_thing(phrase, best) else None
 
 
-@lru_cache(maxsize=10_000)
-def _parts(phrase: str) -> tuple[tuple[str, ...], str]:
+@lru_cache(maxsize=50_000)
+def parts(phrase: str) -> tuple[tuple[str, ...], str]:
     """The modifiers, and the longest name at the phrase's end that the thesaurus has."""
     phrase = phrase.lower().replace("_", " ").replace("grey", "gray").rpartition("'s ")[2]
     words = tuple(word for word in phrase.split() if word not in DETERMINERS)
@@ -178,7 +178,7 @@ def _parts(phrase: str) -> tuple[tuple[str, ...], str]:
 
 
 def _closeness(phrase: str, label: str) -> int:
-    (said, wanted), (written, name) = _parts(phrase), _parts(label)
+    (said, wanted), (written, name) = parts(phrase), parts(label)
     if not wanted or not thesaurus.includes(wanted, name):
         return 0
     mine, theirs = set(said) - COLORS, set(written) - COLORS

@@ -39,6 +39,11 @@ def has_a_verb(text: str) -> bool:
     return bool(_VERB.search(text))
 
 
+def has_a_preposition(place: str) -> bool:
+    """Unlike "desk", which may mean on it or beside it."""
+    return bool(_BARE_PLACE.fullmatch(place))
+
+
 def in_the_past(exchange: Exchange) -> Exchange | None:
     """The remark as one about a moment ago, or None if its question has no verb that can say so."""
     past, found = _VERB.subn(lambda verb: _PAST[verb[0].lower()], exchange.question, count=1)

@@ -135,7 +135,7 @@ def key(query: Query) -> tuple[str, ...]:
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
     rest = list(query.besides)
-    if attribute in _OPEN_ENDED or not set(query.presumed) <= {query.subject, query.ground}:
+    if attribute in _OPEN_ENDED or query.has_a_third_thing:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | {word for word, _, _ in split(named)}
         rest = [word for word, _, _ in split(query.text) if word not in known]

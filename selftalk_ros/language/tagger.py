@@ -122,10 +122,10 @@ class Tagger:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         texts = [" ".join(text.replace("’", "'").split()) for text in texts]
         words = [split(text) or [(",", 0, 0)] for text in texts]
+        states = self._embedder.word_states([[w for w, _, _ in each] for each in words], LAYERS)
         readings = {}
         for rows in batches(words):
-            sentences = [[word for word, _, _ in words[row]] for row in rows]
-            scores = self.scores(np.stack(self._embedder.word_states(sentences, LAYERS)))
+            scores = self.scores(np.stack([states[row] for row in rows]))
             for row, *each in zip(rows, *scores, strict=True):
                 readings[row] = _reading(texts[row], words[row], *each)
         return [readings[row] for row in range(len(texts))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias, cast
 
+from selftalk_ros.core.caching import BatchCache
 from selftalk_ros.core.query import Intent, Lesson, Query
 from selftalk_ros.language import people, questions, teaching, values
 from selftalk_ros.language.questions import key
@@ -59,7 +60,8 @@ class Parser:
     def __init__(self, embedder: TextEmbedder) -> None:
         self.embedder = embedder
         self._tagger = Tagger(embedder)
-        self._answers: dict[str, Reading] = {}  # a model gives the same few often
+        self.read_answers = BatchCache(self._tagger.read, MOST_ANSWERS)
+        """Several cost less together, and are kept for `fits` and `tactful`."""
 
     def understand(self, text: str, last: Query | None = None) -> Meaning:
         """`last` is the question that a correction, or "and the chair?", would be about."""
@@ -110,13 +112,6 @@ class Parser:
     def tactful(self, query: Query, answer: str) -> str | None:
         """A model's answer as the robot may give it: "man" is "person", and a trait is None."""
         return people.tactful_answer(query, self.read_answers([answer])[0])
-
-    def read_answers(self, answers: Sequence[str]) -> list[Reading]:
-        """Several cost less together, and are kept for `fits` and `tactful`."""
-        known = self._answers if len(self._answers) < MOST_ANSWERS else {}
-        if new := [each for each in dict.fromkeys(answers) if each not in known]:
-            self._answers = known = known | dict(zip(new, self._tagger.read(new), strict=True))
-        return [known[each] for each in answers]
 
     def _read(self, text: str) -> Reading:
         return self._tagger.read([text])[0]

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,7 +22,6 @@ from selftalk_ros.memory.recall_observations import (
     certainty_of,
     of_thing,
 )
-from selftalk_ros.models.text_embedder import Array, TextEmbedder
 
 _R = TypeVar("_R", MappedThing, MappedEvent)
 
@@ -33,9 +31,6 @@ ALIKE = 0.68  # cosine from which two names count as meaning the same
 NAMES = 20  # the closest names whose sightings are read
 SHARE = 0.25  # of the votes, from which a thing may be called by a label or a colour
 LATELY = 16 * 3600.0  # seconds that a summary, or a count of visits, looks back
-MOST_VECTORS = 2000
-
-_KNOWN_VECTORS: WeakKeyDictionary[TextEmbedder, dict[str, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -166,7 +161,7 @@ class Search:
     def _by_name(self) -> list[tuple[MappedThing, float]]:
         """If a taught name has the query's owner, no other thing is meant."""
         subject, owner = self.query.subject, _plain(self.query.owner)
-        modifiers, found = set(_parts(subject)[0]), []
+        modifiers, found = set(nouns.parts(subject)[0]), []
         for thing in self.map.things:
             score = max(similarity(subject, each) for each in _leading(thing.labels))
             if score == SAME_KIND and modifiers <= _leading(thing.colors):
@@ -183,7 +178,9 @@ class Search:
         labels = list({each.label for each in self.map.things})
         if not (self.journal and (embedder := self.journal.meaning) and labels):
             return []
-        wanted, *vectors = _vectors(embedder, [self.query.subject, *labels])
+        wanted, *vectors = embedder.cached_vectors(
+            [colourless(each) for each in (self.query.subject, *labels)]
+        )
         scores = _alike(self.query.subject, labels, np.array(vectors) @ wanted)
         return [(each, scores[each.label]) for each in self.map.things if each.label in scores]
 
@@ -194,7 +191,7 @@ class Search:
 
 @lru_cache(maxsize=50_000)
 def similarity(phrase: str, name: str) -> float:
-    (said, wanted), (written, concept) = _parts(phrase), _parts(name)
+    (said, wanted), (written, concept) = nouns.parts(phrase), nouns.parts(name)
     if not _includes(wanted, concept) or not nouns.same_thing(phrase, name):
         return 0.0
     return SAME if set(said) <= set(written) else SAME_KIND
@@ -205,10 +202,11 @@ def _similar(journal: Journal, subject: str) -> dict[str, float]:
     names, vectors = journal.things()
     scores = {}
     if journal.meaning and vectors is not None:
-        scores = _alike(subject, names, vectors @ _vectors(journal.meaning, [subject])[0])
+        [meant] = journal.meaning.cached_vectors([colourless(subject)])
+        scores = _alike(subject, names, vectors @ meant)
     wanted = nouns.concept(subject)
     for name in names:
-        if _includes(wanted, _parts(name)[1]) and (score := similarity(subject, name)):
+        if _includes(wanted, nouns.parts(name)[1]) and (score := similarity(subject, name)):
             scores[name] = score
     return {
         name: scores[name] for name in sorted(scores, key=lambda n: (-scores[n], len(n)))[:NAMES]
@@ -223,23 +221,6 @@ def _alike(subject: str, names: list[str], cosines: Iterable[float]) -> dict[str
         for name, cosine in zip(names, cosines, strict=True)
         if cosine >= ALIKE and modifiers.isdisjoint(name.split()[:-1])
     }
-
-
-def _vectors(embedder: TextEmbedder, names: Sequence[str]) -> list[Array]:
-    """The new ones are worked out in one batch, which is several times quicker."""
-    known = _KNOWN_VECTORS.get(embedder, {})
-    if new := [name for name in dict.fromkeys(names) if name not in known]:
-        kept = known if len(known) < MOST_VECTORS else {n: known[n] for n in names if n in known}
-        known = kept | dict(zip(new, embedder.vectors([*map(colourless, new)]), strict=True))
-        _KNOWN_VECTORS[embedder] = known
-    return [known[name] for name in names]
-
-
-@lru_cache(maxsize=50_000)
-def _parts(phrase: str) -> tuple[tuple[str, ...], str]:
-    """The modifiers and the concept."""
-    concept = nouns.concept(phrase)
-    return tuple(nouns.canonical(phrase).removesuffix(concept).split()), concept
 
 
 @lru_cache(maxsize=50_000)

@@ -143,7 +143,9 @@ class Answerer:
         for query in queries:
             if query.attribute == "text":
                 found[query.text] = self._read(attention, query)
-        self._parser.read_answers([each.text for options in found.values() for each in options])
+        self._parser.read_answers(
+            [a.text for each in found.values() for a in each if not _is_a_long_shot(a, each)]
+        )
         return [self._sayable(query, found.get(query.text, [])) for query in queries]
 
     def _read(self, attention: Attention, query: Query) -> list[Answer]:
@@ -157,14 +159,15 @@ class Answerer:
 
     def _sayable(self, query: Query, options: Sequence[Answer]) -> list[Answer]:
         said = {nouns.concept(each) for each in (query.subject, query.ground) if each}
-        least = LONG_SHOT * (options[0].confidence or 0.0) if options else 0.0
         kept: list[Answer] = []
         for option in options:
+            if kept and _is_a_long_shot(option, options):
+                continue
             text = self._parser.tactful(query, option.text)
             if not text or (self._checks and not self._parser.fits(query, text)):
                 continue
             echo = query.ground and _named(query, text) and nouns.concept(text) in said
-            if not echo and (not kept or (option.confidence or 0.0) >= least):
+            if not echo:
                 kept.append(Answer(text, option.confidence))
         return kept
 
@@ -216,6 +219,10 @@ class Answerer:
         return Fact(
             query.subject or query.ground, query.attribute, value, confidence, certainty, source
         )
+
+
+def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:
+    return (option.confidence or 0.0) < LONG_SHOT * (options[0].confidence or 0.0)
 
 
 def _agrees(finding: Finding, answer: str) -> bool:

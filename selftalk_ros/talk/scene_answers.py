@@ -56,7 +56,7 @@ def from_scene(query: Query, scene: Scene) -> Finding | None:
     said = [each for each in (query.subject, query.ground) if each and not nouns.is_abstract(each)]
     # The boxes know nothing of "the red mug", "the largest object" or a third thing.
     described = nouns.is_abstract(query.subject) and " " in query.subject
-    if not finder or described or not set(query.presumed) <= {query.subject, query.ground}:
+    if not finder or described or query.has_a_third_thing:
         return None
     meant = [things_called(each, scene, query.thing * (each == said[0])) for each in said]
     if not all(meant) or not (query.thing or all(map(_is_plainly, said, meant))):
