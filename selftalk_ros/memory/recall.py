@@ -141,7 +141,7 @@ def _summary(search: Search) -> Recollection:
     if not (things := search.lately(search.map.things)):
         return _talked_of(search, "", "")
     listed, when = wording.inventory(things), things[0].last.time_ns
-    rooms = Counter(each.room for each in things if each.room).most_common(MOST_ROOMS)
+    rooms = Counter(filter(None, map(search.map.room, things))).most_common(MOST_ROOMS)
     sentences = [sentence("I saw", listed)]
     if rooms:
         sentences.append(sentence("I was in", wording.joined([f"the {room}" for room, _ in rooms])))

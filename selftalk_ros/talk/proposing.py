@@ -11,6 +11,7 @@ from selftalk_ros.core.query import IT, Attribute, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, phrasing
 from selftalk_ros.language.understanding import Parser
+from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.history import Story
 from selftalk_ros.talk.scene_answers import CLEARLY, LIKELY, from_scene, salience
@@ -140,7 +141,7 @@ def _well_formed(query: Query) -> Query | None:
         return None
     if query.attribute == "place" and query.presumed:  # "What kind of room is the bed?"
         return Query(PLACE, "place")
-    if query.attribute == "kind" and set(query.presumed) - {query.subject, query.ground}:
+    if query.attribute == "kind" and query.has_a_third_thing:
         return None  # "What kind of picture is the blanket?"
     if query.attribute == "location" and said[0] == "where" and query.subject not in ("", IT):
         return None if query.ground else _where(query.subject, f"the {query.subject}")
@@ -153,9 +154,9 @@ def _where(noun: str, phrase: str) -> Query:
 
 
 def _main_things(scene: Scene) -> list[Thing]:
-    """The most salient of each kind."""
+    """The most salient of each kind. A hand is all that shows of a person, and no thing."""
     kinds: dict[str, Thing] = {}
     for thing in sorted(scene.things, key=salience, reverse=True):
-        if thing.confidence >= CLEARLY:
+        if thing.confidence >= CLEARLY and thing.label != HAND:
             kinds.setdefault(thing.label, thing)
     return list(kinds.values())[:MAIN]

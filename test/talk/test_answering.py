@@ -51,6 +51,17 @@ def test_what_is_on_what_is_volunteered_only_if_the_answerer_agrees(answer, volu
     assert bool(Chooser(models, {}).telling([reply])) == volunteered
 
 
+@pytest.mark.parametrize(("answer", "volunteered"), [("on desk", True), ("desk", False)])
+def test_a_place_is_volunteered_only_with_its_preposition(answer, volunteered):
+    models = scripted({"Where is the lamp?": (answer, 0.9)}, ["lamp", "desk"])
+    robot = pipeline(models)
+    replies = robot.talker.replies(
+        scene_with(robot, SOFA), [robot.parser.query("Where is the lamp?")]
+    )
+    assert replies[0].fact.value == answer
+    assert bool(Chooser(models, robot.talker.seconds).telling(replies)) == volunteered
+
+
 def test_a_side_answers_where_and_nothing_else():
     robot = pipeline(scripted({"What is the cat lying on?": ("on rug", 0.9)}, ["cat", "rug"]))
     ask = replies(robot, scene_with(robot, thing("cat", (0.0, 0.5, 0.2, 0.7))))
