@@ -40,7 +40,7 @@ class SizeTalker(Talker):
         return exchange_about(scene, question, f"{width}x{height}")
 
 
-def load_size_talker(settings, store):
+def load_size_talker(settings, store, asker=True):
     return pipeline(no_models(), store, talker=SizeTalker)
 
 

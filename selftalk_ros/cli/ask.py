@@ -21,7 +21,6 @@ from selftalk_ros.core.text import validate_text
 if TYPE_CHECKING:
     from selftalk_ros.core.frame import Frame
     from selftalk_ros.core.scene import Scene
-    from selftalk_ros.memory.store import MemoryStore
     from selftalk_ros.runtime.pipeline import Pipeline
 
 MAX_LISTED = 10
@@ -52,7 +51,7 @@ def ask(
     elif image and text and not batch:
         text, frame = validate_text(text, "question"), _frame_of(image, settings)
         with open_store(settings) as store, open_output(settings, jsonl) as output:
-            pipeline = _load(settings, store)
+            pipeline = loading.load_pipeline(settings, store, asker=False)
             turn = pipeline.conversation.ask(text, pipeline.look(frame))
             if turn.failure:
                 raise SelfTalkError(turn.failure)
@@ -65,7 +64,7 @@ def _ask_table(table: Path, settings: Settings, jsonl: bool) -> None:
     rows = _read_rows(table)
     scene, failures, outages = None, 0, 0
     with open_store(settings) as store, open_output(settings, jsonl) as output:
-        pipeline = _load(settings, store)
+        pipeline = loading.load_pipeline(settings, store, asker=False)
         for at, (line, image, question) in enumerate(progress(rows, len(rows), "row")):
             try:
                 query = pipeline.parser.query(validate_text(question, "question"))
@@ -89,12 +88,6 @@ def _ask_table(table: Path, settings: Settings, jsonl: bool) -> None:
                 output.tell(exchange)
     if failures:
         raise SelfTalkError(f"{failures} of the {len(rows)} rows of {table} got no answer.")
-
-
-def _load(settings: Settings, store: MemoryStore) -> Pipeline:
-    pipeline = loading.load_pipeline(settings, store)
-    pipeline.models.prepare_in_background(asker=False)
-    return pipeline
 
 
 def _read_rows(table: Path) -> list[tuple[int, Path, str]]:

@@ -62,8 +62,7 @@ class Chat:
         if source is None:
             self._conversation = Conversation(None, store, load_parser())
         else:
-            pipeline = loading.load_pipeline(self._settings, store)
-            pipeline.models.prepare_in_background(asker=False)
+            pipeline = loading.load_pipeline(self._settings, store, asker=False)
             self._conversation = pipeline.conversation
             self._look(pipeline, source)
 

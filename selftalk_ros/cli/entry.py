@@ -4,9 +4,11 @@ import sys
 
 from selftalk_ros.cli.checks.report import report
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.models.heap import share_one_heap
 
 
 def main() -> None:
+    share_one_heap()
     try:
         from selftalk_ros.cli.main import main as run
     except ImportError as error:

@@ -13,6 +13,7 @@ from selftalk_ros.cli import options
 from selftalk_ros.cli.output import progress, warn
 from selftalk_ros.core.errors import ImageError, ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.models.heap import importing_torch
 
 if TYPE_CHECKING:
     from selftalk_ros.core.scene import Scene
@@ -40,10 +41,12 @@ def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
         if part.hub_weights:
             part.hub_weights.fetch()  # Missing weights should not have to wait for torch.
 
-    from selftalk_ros.models.loading import load_models
-    from selftalk_ros.perception.scene import Perception
+    with importing_torch():
+        from selftalk_ros.models.loading import load_models
+        from selftalk_ros.perception.scene import Perception
 
     models = load_models(settings, warn)
+    models.prepare_in_background(asker=False)
     perception, failures = Perception(models), 0
     for image in progress(images, len(images), "image"):
         try:

@@ -61,7 +61,6 @@ def talk(
             keep = stack.enter_context(writing_talk(sources[0], out, settings.rotate))
         output = stack.enter_context(open_output(settings, jsonl))
         pipeline = loading.load_pipeline(settings, store)
-        pipeline.models.prepare_in_background()
         for source in progress(sources, len(sources), "source"):
             if source.kind == "camera":
                 _watch(pipeline, source, settings, output)

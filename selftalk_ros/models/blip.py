@@ -157,7 +157,7 @@ class Blip(Pretrained):
         mask, memory_mask = as_bias(seen, self.dtype), as_bias(owners == question, self.dtype)
         states, present = self._decoder(ids[:, 0], position[:, 0], mask, memory, memory_mask, past)
         states = self._norm(gelu(self._transform(states[0])))
-        return self._words(states) + self._bias, states, torch.stack(present)
+        return self._words(states).float().add_(self._bias), states, torch.stack(present)
 
 
 class BlipImage:

@@ -156,7 +156,7 @@ class _NameVectors:
         tokenizer.enable_truncation(len(positions))
         tokens = torch.tensor([tokenizer.encode(PROMPT.format(name)).ids for name in names])
         del tokenizer
-        states = weights._mapped("embeddings.token_embedding.weight")[tokens].to(positions)
+        states = weights.mapped("embeddings.token_embedding.weight")[tokens].to(positions)
         states += positions
         layers = range(config["num_hidden_layers"])
         for number in tqdm(layers, f"Learning {len(names)} names, once", leave=False, delay=2):

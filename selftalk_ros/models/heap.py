@@ -1,6 +1,10 @@
-"""Keeps glibc's allocator from holding on to memory that the models have freed."""
+"""Tunes glibc's allocator and Python's collector for a process that holds models."""
 
 import ctypes
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_ARENA_MAX = -8  # as in malloc.h
 _LIBC = ctypes.CDLL(None)
@@ -16,3 +20,17 @@ def release_free_memory() -> None:
     """Tensors that have come and gone leave holes between those that stay."""
     if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)
+
+
+@contextmanager
+def importing_torch() -> Iterator[None]:
+    """It makes objects that live for ever, and each full collection would spend 0.1 s on them."""
+    if "torch" in sys.modules:
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

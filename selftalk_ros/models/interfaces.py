@@ -27,6 +27,8 @@ class Briefable(Protocol):
 
 
 class Asker(Protocol):
+    """One that has `cheap_batch`, a number, is asked for so many questions at a time."""
+
     @property
     def openers(self) -> Sequence[str]:
         """First words that it can be steered with. Empty if it cannot be steered."""

@@ -58,10 +58,11 @@ class Models:
     def prepare_in_background(self, asker: bool = True) -> threading.Thread:
         """Converts the weights that would else be converted at their first use.
 
-        The models can be used meanwhile. The thread ends early with the program or the models.
+        The models can be used meanwhile: the thread takes each one's layers from the last, so a
+        caller has the first to itself. It ends early with the program or the models.
         """
         models = [getattr(self, role) for role in KINDS if asker or role != "asker"]
-        layers = [ref(layer) for model in models for layer in getattr(model, "deferred", ())]
+        layers = [ref(layer) for model in models for layer in getattr(model, "deferred", ())[::-1]]
         thread = threading.Thread(target=_prepare, args=[layers], name="weights", daemon=False)
         thread.start()
         return thread

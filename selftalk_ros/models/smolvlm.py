@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -30,6 +31,7 @@ EXAMPLES = " 1. What time of day is it?\n2."
 EXAMPLES_ABOUT = " I see {things}.\n1. How big is the {last}?\n2."
 LONGEST = 10  # new tokens
 LONGEST_ENDING = 6  # of a question. One that goes on has mostly lost its way.
+STRAGGLERS = 1 / 6  # share of the questions for which another pass is not worth while
 LONGEST_TEXT = 160  # tokens of a question that are read
 ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
 # With these it asks about the picture as a picture, or chats with the reader.
@@ -91,10 +93,8 @@ class SmolVlm(Pretrained):
         across = math.isqrt(len(patches)) // self._pool
         squares = patches.view(across, self._pool, across, -1).transpose(1, 2)
         before, after = (self.llama.embed(self.tensor(ids)) for ids in self._around)
-        vectors = torch.cat([before, self._connect(squares.reshape(across**2, -1)), after])
-        branches = Branches(self)
-        branches.read(vectors, {(): len(vectors)})
-        return SmolVlmImage(self, branches.as_prompt())
+        tokens = self._connect(squares.reshape(across**2, -1))
+        return SmolVlmImage(self, torch.cat([before, tokens, after]))
 
     def _warm_up(self, pixels: Pixels) -> None:
         image = self.look(pixels)
@@ -103,9 +103,9 @@ class SmolVlm(Pretrained):
 
 
 class SmolVlmImage:
-    def __init__(self, model: SmolVlm, picture: Tensor) -> None:
+    def __init__(self, model: SmolVlm, vectors: Tensor) -> None:
         self._model = model
-        self._picture = picture
+        self._vectors = vectors
         self._listing: tuple[str, Tensor] | None = None
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
@@ -120,9 +120,10 @@ class SmolVlmImage:
         if things:
             examples = EXAMPLES_ABOUT.format(things=", ".join(things), last=things[-1].split()[-1])
         if self._listing is None or self._listing[0] != examples:
-            listing = Branches(model, self._picture)
-            listing.extend({(): [*self._turn(INSTRUCTION), *model.tokens(examples)]})
-            self._listing = examples, listing.as_prompt()
+            self._listing = (
+                examples,
+                self._read([*self._turn(INSTRUCTION), *model.tokens(examples)]),
+            )
         chance = None if seed is None else np.random.default_rng(seed)
 
         def choose(states: Tensor) -> list[Choice]:
@@ -136,7 +137,7 @@ class SmolVlmImage:
 
         openers = [opener or "What" for opener in openers]
         starts = [model.tokens(f" {opener}")[:LONGEST_TEXT] for opener in openers]
-        endings = self._complete(self._listing[1], starts, choose, LONGEST_ENDING)
+        endings = self._complete(self._listing[1], starts, choose, LONGEST_ENDING, STRAGGLERS)
         return [
             opener + ending if ending.endswith("?") else ""
             for opener, (ending, _) in zip(openers, endings, strict=True)
@@ -187,6 +188,17 @@ class SmolVlmImage:
                 ratings[leaf[0]].append(math.exp(spelt + ending[stop - 1]))
         return ratings
 
+    @cached_property
+    def _picture(self) -> Tensor:
+        return self._listing[1][:, :, : len(self._vectors)] if self._listing else self._read([])
+
+    def _read(self, tokens: Sequence[int]) -> Tensor:
+        """The prompt that is the picture and then these, from one pass."""
+        model, branches = self._model, Branches(self._model)
+        vectors = torch.cat([self._vectors, model.llama.embed(model.tensor(tokens).long())])
+        branches.read(vectors, {(): len(vectors)})
+        return branches.as_prompt()
+
     def _turn(self, question: str, request: str = "") -> list[int]:
         model = self._model
         return [*model.tokens(question)[:LONGEST_TEXT], *model.tokens(request), *model.turn]
@@ -204,6 +216,7 @@ class SmolVlmImage:
         starts: Sequence[list[int]],
         choose: Callable[[Tensor], list[Choice]],
         longest: int = LONGEST,
+        stragglers: float = 0.0,
     ) -> list[tuple[str, float]]:
         """Each start's continuation to the end of a sentence, with its probability; 0 if cut."""
         model = self._model
@@ -217,7 +230,7 @@ class SmolVlmImage:
                     written[i].append(token)
                     scores[i] += score
                 going = [i for i in going if written[i][-1] not in model.stops]
-                if not going or len(written[going[0]]) == longest:
+                if len(going) <= stragglers * len(batch) or len(written[going[0]]) == longest:
                     break
                 # Equal starts part here: no token is negative.
                 more = branches.extend({(*starts[i], -1 - i): written[i][-1:] for i in going})

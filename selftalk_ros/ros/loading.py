@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.models.heap import importing_torch
 
 if TYPE_CHECKING:
     from selftalk_ros.core.errors import Warn
@@ -35,8 +36,9 @@ def load_pipeline(settings: Settings, store: MemoryStore, warn: Warn) -> Pipelin
         from selftalk_ros.models.presets import read_preset
 
         read_preset(settings.model)  # a misspelt name need not wait for torch
-        from selftalk_ros.models.loading import load_models
-        from selftalk_ros.runtime.pipeline import Pipeline
+        with importing_torch():
+            from selftalk_ros.models.loading import load_models
+            from selftalk_ros.runtime.pipeline import Pipeline
 
         models = load_models(settings, warn)
         models.prepare_in_background()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import sys
 import threading
@@ -24,6 +23,7 @@ from selftalk_ros.audio.speaker import Speaker
 from selftalk_ros.core.errors import SelfTalkError, SettingError
 from selftalk_ros.memory.location import journal_path
 from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.ros.camera import Camera
 from selftalk_ros.ros.detections import ScenePublisher
 from selftalk_ros.ros.diagnostics import (
@@ -127,6 +127,12 @@ class CompanionNode(ManagedNode):
                 self._latest.companion.stop(timeout=0.5)
                 self._latest.speaker.close()
 
+    def destroy_node(self) -> None:
+        if self._watched:
+            self._watched[1].close()
+            self._watched = None
+        super().destroy_node()
+
     def close_memory(self) -> bool:
         """False if, since the node started, anything that it was to remember has been lost."""
         store, self._requests.store = self._requests.store, None
@@ -190,12 +196,13 @@ class CompanionNode(ManagedNode):
         self.close_memory()
         models = weakref.ref(self._requests.pipeline or self)
         self._requests.pipeline = self._transcriber = self._latest = self._page = None
+        gc.unfreeze()  # the store is older than the import of torch
         for _ in range(RELEASE_TRIES):  # a callback on another thread may hold them for a moment
             gc.collect()
             if models() in (None, self):
                 break
             time.sleep(CHECK_PERIOD / 5)
-        ctypes.CDLL(None).malloc_trim(0)  # or the process keeps the freed weights' memory
+        release_free_memory()  # or the process keeps the freed weights' memory
         if torch := sys.modules.get("torch"):
             torch.cuda.empty_cache()
 

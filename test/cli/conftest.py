@@ -20,6 +20,8 @@ def loads(monkeypatch):
     """Stands a SizeTalker in for the models, and lists the settings of each load."""
     loads = []
     monkeypatch.setattr(
-        loading, "load_pipeline", lambda it, store: loads.append(it) or load_size_talker(it, store)
+        loading,
+        "load_pipeline",
+        lambda it, store, **_: loads.append(it) or load_size_talker(it, store),
     )
     return loads

@@ -129,11 +129,13 @@ def test_smolvlm_takes_a_smaller_picture_exactly_as_stock_does(tmp_path):
 
 
 def test_the_asker_is_steered_and_looks_at_the_picture(default_models):
-    openers = ["What kind of", "How many"]
-    cat, cup = (default_models.look(photo(n)).ask(openers, None) for n in ("chelsea", "coffee"))
-    assert all(q.startswith(opener) for q, opener in zip(cat, openers, strict=True))
-    assert re.search("cat|animal", " ".join(cat))
-    assert not re.search("cat|animal", " ".join(cup))
+    openers = ["What is the", "What kind of", "How many"] * 6
+    cat, cup = (default_models.look(photo(n)).ask(openers, 0) for n in ("chelsea", "coffee"))
+    begun = [q[: len(opener)] for q, opener in zip(cat, openers, strict=True)]
+    assert set(begun) - {""} == set(openers) and begun.count("") < len(openers) / 2
+    assert all(each in ("", opener) for each, opener in zip(begun, openers, strict=True))
+    assert re.search(r"\b(cat|animal)", " ".join(cat))
+    assert not re.search(r"\b(cat|animal)", " ".join(cup))
 
 
 def test_the_asker_asks_about_the_things_that_it_is_told_of(default_models):
@@ -173,7 +175,7 @@ def test_weights_are_converted_in_the_background_but_not_for_models_that_have_go
 
     def models():
         layer = int8.QnnpackLinear(lambda: reads.append(1) or torch.ones(8, 64), None)
-        asker = SimpleNamespace(deferred=[gate, layer])
+        asker = SimpleNamespace(deferred=[layer, gate])
         return Models(default_models.preset, CPU, asker, None)
 
     gate = int8.QnnpackLinear(lambda: opened.wait() and torch.ones(8, 64), None)
@@ -184,7 +186,7 @@ def test_weights_are_converted_in_the_background_but_not_for_models_that_have_go
     for thread in threads:
         thread.join()
     assert reads == [1]
-    assert kept.asker.deferred[1](torch.ones(1, 64))[0].tolist() == pytest.approx([64] * 8, 0.02)
+    assert kept.asker.deferred[0](torch.ones(1, 64))[0].tolist() == pytest.approx([64] * 8, 0.02)
     assert reads == [1]
 
 
@@ -195,10 +197,11 @@ def test_a_side_that_the_model_cannot_take_is_refused(default_models, side):
         SmolVlm(replace(part, options={**part.options, "side": side}), CPU)
 
 
+@pytest.mark.parametrize("width", [64, 256, 576])
 @pytest.mark.parametrize("kind", KERNELS)
-def test_int8_survives_a_huge_channel_and_rows_of_unlike_size(kind):
+def test_int8_survives_a_huge_channel_and_rows_of_unlike_size(kind, width):
     torch.manual_seed(0)
-    weight, bias, rows = torch.randn(96, 256), torch.randn(96), torch.randn(5, 256)
+    weight, bias, rows = torch.randn(96, width), torch.randn(96), torch.randn(5, width)
     rows[:, 7], weight[:, 7] = 60, 0
     rows[0] *= 1000
     exact = rows @ weight.T + bias

@@ -21,6 +21,7 @@ class Bert:
 
     def __init__(self, weights: Checkpoint, config: Mapping[str, Any]) -> None:
         self._heads = config["num_attention_heads"]
+        self._stored = weights.stored
         inputs = weights / "embeddings"
         self._words = inputs.table("word_embeddings")
         self._positions = inputs.table("position_embeddings")
@@ -33,7 +34,7 @@ class Bert:
     def memorise(self, states: Tensor) -> Tensor:
         """What each layer cross-attends to."""
         recalled = self._blocks[0].recall(states)
-        memory = recalled.new_empty(len(self._blocks), *recalled.shape)
+        memory = recalled.new_empty(len(self._blocks), *recalled.shape, dtype=self._stored)
         memory[0] = recalled
         for number, block in enumerate(self._blocks[1:], 1):
             memory[number] = block.recall(states)
@@ -50,18 +51,20 @@ class Bert:
     ) -> tuple[Tensor, list[Tensor]]:
         """The tokens' states, and each layer's keys and values for them.
 
-        `past` holds those of earlier tokens, which come first in `mask`.
+        `past` holds those of earlier tokens, which come first in `mask`. Without it, none are kept.
         """
         states = self._norm(self._words(tokens) + self._positions(positions))[None]
         present = []
         for number, block in enumerate(self._blocks):
             heads = split_heads(block.project(states), 3 * self._heads)
             queries, own = heads[:, : self._heads], heads[:, self._heads :]
-            present.append(own)
-            keys, values = (own if past is None else torch.cat([past[number], own], 2)).chunk(2, 1)
+            if past is not None:
+                present.append(own.clone())
+                own = torch.cat([past[number], own], 2)
+            keys, values = own.chunk(2, 1)
             states = block.merge(attend(queries, keys, values, mask), states)
             queries = split_heads(block.query(states), self._heads)
-            keys, values = memory[number].chunk(2, 1)
+            keys, values = memory[number].to(states.dtype).chunk(2, 1)
             states = block.cross_merge(attend(queries, keys, values, memory_mask), states)
             states = block.down(gelu(block.up(states)), states)
         return states, present

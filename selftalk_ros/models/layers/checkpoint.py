@@ -41,6 +41,11 @@ class Checkpoint:
                 files |= dict.fromkeys(opened.keys(), file)
         return files
 
+    @property
+    def stored(self) -> torch.dtype:
+        """For large tensors that are kept. Beside 8-bit layers, 16 bits are precise enough."""
+        return torch.float16 if self.int8 and self.dtype == torch.float32 else self.dtype
+
     def __truediv__(self, name: str) -> Checkpoint:
         return replace(self, prefix=f"{self.prefix}{name}.")
 
@@ -53,7 +58,7 @@ class Checkpoint:
 
     def table(self, name: str) -> Layer:
         """Word vectors. For the CPU they stay in their file, of which few pages are ever read."""
-        vectors = self._mapped(f"{name}.weight")
+        vectors = self.mapped(f"{name}.weight")
         if self.device.type != "cpu":
             vectors = vectors.to(self.device, self.dtype)
         dtype = self.dtype
@@ -71,7 +76,7 @@ class Checkpoint:
             return (torch.cat(each) if len(each) > 1 else each[0])[wanted]
 
         def read_weight() -> Tensor:
-            return joined([self._mapped(f"{name}.weight") for name in names]).flatten(1)
+            return joined([self.mapped(f"{name}.weight") for name in names]).flatten(1)
 
         biased = f"{names[0]}.bias" in self
         bias = joined([self.tensor(f"{name}.bias") for name in names]) if biased else None
@@ -91,7 +96,7 @@ class Checkpoint:
             self.readers[file] = safe_open(file, "pt", backend="pread")
         return self.readers[file]
 
-    def _mapped(self, name: str) -> Tensor:
+    def mapped(self, name: str) -> Tensor:
         """The file is opened anew, as all that was read of it stays in memory while it is open."""
         file = self.files[self.prefix + name]
         try:

@@ -89,14 +89,16 @@ class OneDnnLinear(Int8Linear):
     """For x86 with VNNI. These are the operators that torch's own compiler emits."""
 
     def _pack(self, weight: Tensor) -> Any:
+        self._compiles = has_vnni()
         whole, steps = _quantised(weight, 127 if has_vnni() else FbgemmLinear.largest)
         zeros = torch.zeros(len(weight), dtype=torch.long)
         return torch.ops.onednn.qlinear_prepack(whole, None), steps, zeros
 
     def _multiply(self, rows: Tensor) -> Tensor:
-        # Kernels are compiled for each number of rows, and kept: some megabytes each time.
+        # With VNNI, kernels are compiled for each number of rows, and kept: megabytes each time.
         count = len(rows)
-        if count <= 512 and (extra := -count % (4 if count <= 24 else 8 if count <= 48 else 16)):
+        extra = -count % (4 if count <= 24 else 8 if count <= 48 else 16)
+        if extra and count <= 512 and self._compiles:
             rows = pad(rows, (0, 0, 0, extra))
         # Unsigned, because oneDNN has only its slow reference kernel for signed rows here.
         # By way of int16, because the direct cast is not vectorised.
@@ -131,6 +133,22 @@ class FbgemmLinear(_EngineLinear):
 
     engine = "fbgemm"
     largest = 63  # pairs of products are added in 16 bits, which 8-bit weights would overflow
+
+    def _pack(self, weight: Tensor) -> Any:
+        """FBGEMM pads rows to a multiple of 512, which would nearly double SmolVLM's of 576.
+
+        So a last block on its own stays out, in 16 bits.
+        """
+        if weight.shape[1] % 512 != BLOCK or weight.shape[1] == BLOCK:
+            self._tail = None
+            return super()._pack(weight)
+        self._tail = (weight[:, -BLOCK:].float() @ _hadamard(torch.float32)).half()
+        return super()._pack(weight[:, :-BLOCK])
+
+    def _multiply(self, rows: Tensor) -> Tensor:
+        if self._tail is None:
+            return super()._multiply(rows)
+        return super()._multiply(rows[:, :-BLOCK]).addmm_(rows[:, -BLOCK:], self._tail.to(rows).T)
 
 
 class QnnpackLinear(_EngineLinear):

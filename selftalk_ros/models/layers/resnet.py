@@ -51,8 +51,6 @@ def _convolution(weights: Checkpoint, name: str, norm: str, stride: int = 1) -> 
     )
     gain *= (variance + EPSILON).rsqrt()
     kernel = weights.tensor(f"{name}.weight", torch.float32).mul_(gain[:, None, None, None])
-    # Beside 8-bit layers, half precision costs no accuracy, and saves 47 MB.
-    stored = torch.float16 if weights.int8 else weights.dtype
-    kernel = kernel.to(stored).contiguous(memory_format=torch.channels_last)
+    kernel = kernel.to(weights.stored).contiguous(memory_format=torch.channels_last)
     bias, padding = (shift - mean * gain).to(weights.dtype), kernel.shape[-1] // 2
     return lambda states: conv2d(states, kernel.to(states.dtype), bias, stride, padding)

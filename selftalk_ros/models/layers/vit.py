@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, interpolate, normalize
+from torch.nn.functional import interpolate, normalize
 
 from selftalk_ros.models.layers.attention import attend, split_heads
 from selftalk_ros.models.layers.checkpoint import Checkpoint
@@ -116,4 +116,4 @@ class Block:
 
     def feed_forward(self, states: Tensor) -> Tensor:
         # SmolVLM was trained with GELU's tanh form, which is within 0.001 of this and slower.
-        return states + self._down(gelu(self._up(self._norms[1](states))))
+        return states + self._down(torch.ops.aten.gelu_(self._up(self._norms[1](states))))
