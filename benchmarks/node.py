@@ -3,6 +3,7 @@
 This process is the camera. It shows each of the IMAGES (by default four photographs) as a still
 30 Hz stream until the talk about it ends. Lag runs from a picture's first frame to its first
 exchange. Each size gets a new node, with the same seed, no pauses, no speech and no lingering.
+The start is timed with a further node for each picture.
 
 1080p at 30 Hz is 190 MB a second, so keep it off your network:
 
@@ -58,8 +59,6 @@ NAMESPACE = f"/benchmark{os.getpid()}"
 class Visit:
     """One node, from its start to its end."""
 
-    start: float
-    """Seconds to its first exchange."""
     lags: list[float]
     idle_percent: float
     camera_percent: float
@@ -89,8 +88,8 @@ class Camera:
             self._executor.spin_once(timeout_sec=0.1)
         return bool(condition())
 
-    def show(self, image: Path, name: str) -> float:
-        """Streams the picture until its talk is over, and returns the lag."""
+    def begin(self, image: Path, name: str) -> float:
+        """Streams the picture until its first exchange, and returns the lag."""
         pixels = np.asarray(Picture.fromarray(read_image(image)).resize(self._size))
         # Serialised once, so that the camera takes as little as it can from the node's cores.
         self._frame = serialize_message(messages.image(Frame(pixels, name)))
@@ -98,7 +97,11 @@ class Camera:
         self._send()
         if not self.wait(lambda: self._heard[name], PATIENCE):
             raise SelfTalkError(f"The node said nothing about {image} in {PATIENCE:.0f} s.")
-        lag = time.monotonic() - began
+        return time.monotonic() - began
+
+    def show(self, image: Path, name: str) -> float:
+        """The same, until its talk is over."""
+        lag = self.begin(image, name)
         while self._heard[name] < QUESTIONS and self._hears_more(name):
             pass
         return lag
@@ -130,30 +133,39 @@ def running(settings: Mapping[str, object]) -> Iterator[subprocess.Popen[bytes]]
                 companion.terminate()
 
 
-def visit(
-    settings: Mapping[str, object], size: tuple[int, int], images: Sequence[Path], idle: float
-) -> Visit:
+def start(settings: Mapping[str, object], size: tuple[int, int], image: Path) -> float:
+    """Seconds from a new node's start to its first exchange about the picture."""
     began = time.monotonic()
     with running(settings) as companion:
         camera = Camera(companion, size)
         try:
-            camera.wait(camera.publisher.get_subscription_count, PATIENCE)
-            start = time.monotonic() - began
-            start += camera.show(measuring.photograph(measuring.WARM_UP), "warm-up")
+            camera.begin(image, "first")
+            return time.monotonic() - began
+        finally:
+            camera.node.destroy_node()
+
+
+def visit(
+    settings: Mapping[str, object], size: tuple[int, int], images: Sequence[Path], idle: float
+) -> Visit:
+    with running(settings) as companion:
+        camera = Camera(companion, size)
+        try:
+            camera.show(measuring.photograph(measuring.WARM_UP), "warm-up")
             lags = [camera.show(image, f"picture{i}") for i, image in enumerate(images)]
             camera.wait(bool, 2.0)  # the journal and torch's threads come to rest
             node, own, frames = psutil.Process(companion.pid), psutil.Process(), camera.frames
             node.cpu_percent(), own.cpu_percent()  # each call reports the time since the last
             camera.wait(bool, idle)
             rate, peak = (camera.frames - frames) / idle, measuring.peak_gigabytes(companion.pid)
-            return Visit(start, lags, node.cpu_percent(), own.cpu_percent(), rate, peak)
+            return Visit(lags, node.cpu_percent(), own.cpu_percent(), rate, peak)
         finally:
             camera.node.destroy_node()
 
 
-def summary(visits: Sequence[Visit]) -> dict[str, Spread]:
+def summary(visits: Sequence[Visit], starts: Sequence[float]) -> dict[str, Spread]:
     return {
-        "start to first exchange, s": Spread.of([each.start for each in visits]),
+        "start to first exchange, s": Spread.of(starts),
         "frame to first exchange, s": Spread.of([lag for each in visits for lag in each.lags]),
         "peak memory, GB": Spread.of([each.gigabytes for each in visits]),
         "idle, % of one core": Spread.of([each.idle_percent for each in visits]),
@@ -179,14 +191,20 @@ def main(images: Sequence[Path], rounds: int, idle: float, json_file: Any, **cho
     turns = [(seed, name) for seed in range(rounds) for name in SIZES]
     for seed, name in tqdm(turns, unit="node", disable=None):
         visits[name].append(visit(settings | {"seed": seed}, SIZES[name], pictures, idle))
+    starts = {
+        name: [start(settings, size, each) for each in tqdm(pictures, unit="start", disable=None)]
+        for name, size in SIZES.items()
+    }
     rclpy.shutdown()
-    figures = {name: summary(each) for name, each in visits.items()}
+    figures = {name: summary(each, starts[name]) for name, each in visits.items()}
     click.echo(
         f"{measuring.processor()}, {chosen['device']}; threads: {chosen['threads']}, "
         f"images: {len(pictures)}, rounds: {rounds}\n"
     )
     click.echo(measuring.table(figures))
-    measuring.write_json(json_file, settings=settings, figures=figures, visits=visits)
+    measuring.write_json(
+        json_file, settings=settings, figures=figures, visits=visits, starts=starts
+    )
 
 
 if __name__ == "__main__":
