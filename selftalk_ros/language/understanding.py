@@ -106,8 +106,11 @@ class Parser:
         return teaching.lesson(reading, reading.likeliest(TEACHING), last)
 
     def fits(self, query: Query, value: str) -> bool:
-        """Whether it is the kind of answer that the question calls for: a colour, a number..."""
-        return values.fits(query.attribute, self.read_answers([value.replace("_", " ")])[0].words)
+        """Whether a model's answer is of the kind that the question calls for, such as a colour."""
+        [reading] = self.read_answers([value.replace("_", " ")])
+        if query.attribute in values.OPEN and not any(word.classes for word in reading.words):
+            return reading.likeliest() == "answer"  # unlike "no idea"
+        return values.fits(query.attribute, reading.words)
 
     def tactful(self, query: Query, answer: str) -> str | None:
         """A model's answer as the robot may give it: "man" is "person", and a trait is None."""

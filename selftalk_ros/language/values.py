@@ -12,6 +12,8 @@ from selftalk_ros.language.tagger import Word
 YES_OR_NO: tuple[Attribute, ...] = ("presence", "state")
 # Any words may answer these, so nothing shows whether a remark was meant as an answer.
 UNCHECKED: tuple[Attribute, ...] = ("text", "description", "owner", "time", "change", "other")
+# There is no end to things and their kinds, so words of no known class may answer these.
+OPEN: tuple[Attribute, ...] = ("identity", "kind")
 _CLASSES: dict[Attribute, set[str]] = {
     "color": {"color"},
     "material": {"material"},

@@ -91,8 +91,9 @@ class Asker:
 
     def draw(self, attention: Attention, story: Story) -> list[Query]:
         if not attention.written:
-            draws = range(attention.draws, attention.draws + self._draws_at_once)
-            openers = [each for draw in draws for each in self._openers(attention, story, draw)]
+            openers: list[str] = []
+            for draw in range(attention.draws, attention.draws + self._draws_at_once):
+                openers += self._openers(attention, story, draw, openers)
             things = [nouns.with_article(each.label) for each in _main_things(attention.scene)]
             attention.written = attention.image.ask(openers, self._chance.getrandbits(31), things)
         texts, attention.written = attention.written[:DRAW], attention.written[DRAW:]
@@ -101,9 +102,12 @@ class Asker:
         queries = self._parser.queries(list(dict.fromkeys(filter(None, texts))))
         return list(filter(None, map(_well_formed, queries))) if self._models.checker else queries
 
-    def _openers(self, attention: Attention, story: Story, draw: int) -> list[str]:
+    def _openers(
+        self, attention: Attention, story: Story, draw: int, taken: list[str]
+    ) -> list[str]:
         openers = self._deal(DRAW)
-        grounded = self._about_things(attention, draw)
+        grounded = [each for each in self._about_things(attention, draw) if each not in taken]
+        del grounded[GROUNDED:]
         openers[: len(grounded)] = grounded
         opening = self._models.preset.opening
         told = any(each.attribute == "place" for each in story.latest(10))
@@ -130,7 +134,7 @@ class Asker:
             for form in forms
         ]
         self._chance.shuffle(openers)
-        return (people + openers)[:GROUNDED] if self._models.asker.openers else []
+        return people + openers if self._models.asker.openers else []
 
 
 def _well_formed(query: Query) -> Query | None:

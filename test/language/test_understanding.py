@@ -98,6 +98,8 @@ def test_a_known_correction_may_be_bare(parser):
         ("location", "on table, in the kitchen, floor", "red, yes, 2"),
         ("place", "kitchen, living room", "kettle, blue"),
         ("identity", "kettle, orange, books, remote_control, person", "blue, yes, 2, never mind"),
+        ("identity", "building, rock, sky", "no, none, 12, running"),
+        ("kind", "pepperoni, double decker, cordless", "white, yes, 3, asian, not sure"),
         ("action", "reading, playing wii, pouring coffee", "kettle, no"),
         ("material", "wood, glass, stainless steel", "blue, chair"),
         ("hidden", "", "yes"),
