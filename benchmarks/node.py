@@ -124,7 +124,7 @@ def running(settings: Mapping[str, object]) -> Iterator[subprocess.Popen[bytes]]
     command = [str(Path(get_package_prefix("selftalk_ros"), "lib", "selftalk_ros", "companion"))]
     command += ["--ros-args", "--log-level", "warn", "-r", f"__ns:={NAMESPACE}"]
     with tempfile.TemporaryDirectory() as folder:
-        for name, value in {**settings, "journal": f"{folder}/journal.db"}.items():
+        for name, value in {"journal": f"{folder}/journal.db", **settings}.items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         with subprocess.Popen(command) as companion:
             try:

@@ -30,6 +30,7 @@ from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.journal import Journal
 from selftalk_ros.memory.object_index import MOST_EVENTS, MOST_PLACES, ObjectIndex
 from selftalk_ros.memory.object_records import MappedEvent
+from selftalk_ros.memory.object_tables import Row
 from selftalk_ros.memory.objects import ObjectMap
 from selftalk_ros.memory.recall import recall
 from training.command import run
@@ -82,7 +83,7 @@ def scenes(name: str) -> Iterator[Scene]:
         yield Scene(frame, float(step), things=things, examined=True, embedding=embedding)
 
 
-def filled(count: int) -> ObjectMap:
+def map_rows(count: int) -> list[Row]:
     """A thing on each square metre round the camera, and as many places and events as it keeps."""
     seed, index, chance = ObjectMap(MAP), ObjectIndex(), random.Random(0)
     seed.observe(next(scenes(PHOTOGRAPHS[1])))
@@ -113,9 +114,7 @@ def filled(count: int) -> ObjectMap:
         index.put(replace(place, id=new_id(), camera=replace(place.camera, position=anywhere())))
     for each in chance.choices(ids, k=MOST_EVENTS):
         index.put(MappedEvent(new_id(), "moved", index.things[each].label, thing.last, each))
-    objects = ObjectMap(MAP)
-    objects.load(index.unsaved())
-    return objects
+    return index.unsaved()
 
 
 def milliseconds(work: Callable[[], object]) -> Spread:
@@ -136,7 +135,8 @@ def update(objects: ObjectMap) -> Spread:
 @click.option("--exchanges", "said", type=click.IntRange(1), default=100_000)
 @click.option("--things", type=click.IntRange(1), default=10_000)
 def main(said: int, things: int) -> None:
-    parser, objects = load_parser(), filled(things)
+    parser, objects = load_parser(), ObjectMap(MAP)
+    objects.load(map_rows(things))
     times: dict[str, object] = {"update, empty map": update(ObjectMap(MAP))}
     times["update"] = update(objects)
     with tempfile.TemporaryDirectory() as folder:

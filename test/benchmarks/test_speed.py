@@ -88,3 +88,12 @@ def test_a_command_is_timed_from_its_start_and_a_failure_is_no_figure(tmp_path):
     assert timing.lines == 1 and 0 < timing.first_line <= timing.end and timing.gigabytes > 0.01
     with pytest.raises(click.ClickException, match="recall failed"):
         commands.timed("recall", "--journal", tmp_path / "none", "mug")
+
+
+@pytest.mark.full
+def test_the_page_is_timed_with_an_empty_memory_and_a_full_one(pytestconfig):
+    command = [sys.executable, "-m", "benchmarks.page", photograph("coffee.png")]
+    command += ["--things", "50", "--exchanges", "50"]
+    done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "| 50 things" in done.stdout and "| /tell, ms" in done.stdout
