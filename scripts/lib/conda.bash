@@ -65,6 +65,8 @@ on_old_python() {
   [[ $ros == wheels ]] || fail "an installed ROS 2 has only its own Python. Use a shell without it."
   set_up conda
   locked step python3.10 "${specs[*]}" install_old_python "${specs[@]}"
+  # ONNX Runtime's wheel would load the system's C++ library, which is too old for that torch.
+  set -- env LD_PRELOAD="$venv/python3.10/lib/libstdc++.so.6" "$@"
   # shellcheck disable=SC2016
   env -u PYTHONPATH -u AMENT_PREFIX_PATH -u CMAKE_PREFIX_PATH -u COLCON_PREFIX_PATH \
     -u LD_LIBRARY_PATH PATH="${PATH//"$venv/bin:"/}" SELFTALK_VENV="$root/.venv-3.10" \
