@@ -21,7 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from benchmarks import measuring, node, recall
 from benchmarks.measuring import Spread
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal.journal import Journal
 from training.command import run
 
 REQUESTS = {

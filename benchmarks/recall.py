@@ -27,12 +27,12 @@ from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.object_index import MOST_EVENTS, MOST_PLACES, ObjectIndex
-from selftalk_ros.memory.object_records import MappedEvent
-from selftalk_ros.memory.object_tables import Row
-from selftalk_ros.memory.objects import ObjectMap
-from selftalk_ros.memory.recall import recall
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.map.index import MOST_EVENTS, MOST_PLACES, ObjectIndex
+from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.map.records import MappedEvent
+from selftalk_ros.memory.map.tables import Row
+from selftalk_ros.memory.recall.answers import recall
 from training.command import run
 
 THINGS = """table chair mug monitor keyboard sofa lamp book box door window shelf plant bag cord

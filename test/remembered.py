@@ -10,7 +10,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.memory.entries import Entry, to_jpeg
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal.journal import Journal
 
 ROOMY = 10**9
 

@@ -13,7 +13,7 @@ import click
 from selftalk_ros.cli.output import echo, note, progress, warn
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory.location import journal_path
+from selftalk_ros.memory.journal.location import journal_path
 
 
 def on_a_journal(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,8 +46,8 @@ def journal() -> None:
 @on_a_journal
 def export(path: Path, folder: Path) -> None:
     """Write the exchanges, the kept frames, the map and the corrections into a new FOLDER."""
-    from selftalk_ros.memory.export import export as write
-    from selftalk_ros.memory.journal import Journal
+    from selftalk_ros.memory.journal.export import export as write
+    from selftalk_ros.memory.journal.journal import Journal
     from selftalk_ros.memory.store import MemoryStore
 
     source, objects = Journal(path), MemoryStore(path, Settings(), warn, read_only=True).objects
@@ -70,7 +70,7 @@ def export(path: Path, folder: Path) -> None:
 @on_a_journal
 def trim(path: Path, megabytes: int, yes: bool) -> None:
     """Delete the oldest exchanges, until the journal is small enough. Lessons go last."""
-    from selftalk_ros.memory.journal import Journal
+    from selftalk_ros.memory.journal.journal import Journal
 
     source = Journal(path)
     count = source.count()
@@ -87,8 +87,8 @@ def trim(path: Path, megabytes: int, yes: bool) -> None:
 @on_a_journal
 def erase(path: Path, yes: bool) -> None:
     """Delete the journal, with its frames, its lessons, its map and any damaged copies."""
-    from selftalk_ros.memory import database
-    from selftalk_ros.memory.journal import Journal
+    from selftalk_ros.memory.journal import database
+    from selftalk_ros.memory.journal.journal import Journal
 
     try:
         what = f"the {Journal(path).count()} exchanges in {path}"

@@ -25,7 +25,7 @@ from selftalk_ros.core.errors import SelfTalkError
 def lessons(path: Path, delete: tuple[int, ...], jsonl: bool) -> None:
     """List what people have taught it, oldest first, or delete a lesson."""
     from selftalk_ros.memory.entries import StoredLesson
-    from selftalk_ros.memory.journal import Journal
+    from selftalk_ros.memory.journal.journal import Journal
 
     journal = Journal(path)
     stored = {e.exchange.id: StoredLesson(e.lesson, e) for e in journal.lessons() if e.lesson}

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory.location import journal_path
+from selftalk_ros.memory.journal.location import journal_path
 
 if TYPE_CHECKING:
     from selftalk_ros.audio.speaker import Speaker

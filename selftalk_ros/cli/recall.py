@@ -13,7 +13,7 @@ from selftalk_ros.cli.output import echo, note, warn
 from selftalk_ros.core.settings import Settings
 
 if TYPE_CHECKING:
-    from selftalk_ros.memory.recall import Observation
+    from selftalk_ros.memory.recall.answers import Observation
 
 
 @click.command()

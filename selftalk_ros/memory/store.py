@@ -18,12 +18,12 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.clock import StepDetector
 from selftalk_ros.memory.entries import Entry, JournalError, StoredLesson, to_jpeg
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.location import RunLock, is_running
-from selftalk_ros.memory.object_records import Taught
-from selftalk_ros.memory.objects import ObjectMap
-from selftalk_ros.memory.recall import Recollection, recall
-from selftalk_ros.memory.writer import JournalWriter, shifted
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.journal.location import RunLock, is_running
+from selftalk_ros.memory.journal.writer import JournalWriter, shifted
+from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.map.records import Taught
+from selftalk_ros.memory.recall.answers import Recollection, recall
 
 RECENT = 100  # exchanges whose frames are at hand, to be shown and corrected
 SAVE_SECONDS = 10.0  # between two writes of the map while nothing is said

@@ -15,7 +15,7 @@ from std_msgs.msg import Header
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Pose
-from selftalk_ros.memory import recall
+from selftalk_ros.memory.recall import answers as recall
 from selftalk_ros.msg import Observation, QuestionAnswer
 
 

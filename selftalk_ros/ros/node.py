@@ -21,7 +21,7 @@ from rclpy.parameter import Parameter
 from selftalk_ros.audio.piper import fetch_voice
 from selftalk_ros.audio.speaker import Speaker
 from selftalk_ros.core.errors import SelfTalkError, SettingError
-from selftalk_ros.memory.location import journal_path
+from selftalk_ros.memory.journal.location import journal_path
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.ros.camera import Camera

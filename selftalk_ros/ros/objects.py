@@ -13,9 +13,9 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 from visualization_msgs.msg import Marker, MarkerArray
 
 from selftalk_ros.core import geometry
-from selftalk_ros.memory.object_records import MappedThing
-from selftalk_ros.memory.object_snapshot import MOST_SHOWN, MapSnapshot
-from selftalk_ros.memory.objects import ObjectMap
+from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.map.records import MappedThing
+from selftalk_ros.memory.map.snapshot import MOST_SHOWN, MapSnapshot
 from selftalk_ros.ros import messages
 
 THINNEST = 0.03  # metres: RViz refuses a marker with a side of 0

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 
 from selftalk_ros.core.errors import SettingError
 from selftalk_ros.core.settings import SPECS, Settings, Spec
-from selftalk_ros.memory.location import journal_path
+from selftalk_ros.memory.journal.location import journal_path
 
 
 def declare_settings(node: Node) -> Settings:

@@ -11,7 +11,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.language import phrasing
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.perception.views import NOTICEABLE
 from selftalk_ros.runtime import pacing
 from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.memory.recall import Recollection
+from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.pipeline import Pipeline

@@ -12,7 +12,8 @@ import numpy as np
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON
-from selftalk_ros.language import nouns, phrasing
+from selftalk_ros.language import nouns
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import key
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.talk.history import Remark, Story

@@ -11,10 +11,10 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.query import IT, Attribute, Fact, Intent, Lesson, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.text import validate_text
-from selftalk_ros.language import phrasing
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.memory.entries import Entry, JournalError, StoredLesson
-from selftalk_ros.memory.recall import Recollection
+from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.talk import responses
 from selftalk_ros.talk.help import HelpSeeker
 from selftalk_ros.talk.lessons import Lessons

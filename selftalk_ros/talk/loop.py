@@ -13,7 +13,7 @@ from selftalk_ros.core.frame import Frame, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import Scene
-from selftalk_ros.language import phrasing
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.models.encoded_image import STAGES, EncodedImage
 from selftalk_ros.perception.scene import Perception

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from selftalk_ros.core.query import IT, Attribute, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns, phrasing
+from selftalk_ros.language import nouns
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Parser
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.talk.attention import Attention

@@ -7,7 +7,7 @@ from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns, owners
-from selftalk_ros.language.understanding import Kind
+from selftalk_ros.language.understanding.parser import Kind
 from selftalk_ros.perception.relations import side_of
 
 ABILITIES = "tell you what I see, remember where things were, and learn what they are called"

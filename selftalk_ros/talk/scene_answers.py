@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns, phrasing
+from selftalk_ros.language import nouns
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.perception import positions, relations
 from selftalk_ros.talk.references import called
 

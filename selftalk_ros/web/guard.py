@@ -14,8 +14,8 @@ from ipaddress import ip_address
 
 from aiohttp import web
 
-from selftalk_ros.memory.database import make_private_folder
-from selftalk_ros.memory.location import state_folder
+from selftalk_ros.memory.journal.database import make_private_folder
+from selftalk_ros.memory.journal.location import state_folder
 
 COOKIE = "selftalk_token"
 COOKIE_SECONDS = 365 * 86400

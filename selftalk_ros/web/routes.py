@@ -18,7 +18,7 @@ from aiohttp import web
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.memory.entries import Entry, to_jpeg
-from selftalk_ros.memory.recall import Recollection
+from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.runtime.requests import Requests
 from selftalk_ros.talk.conversation import Turn
 from selftalk_ros.web.guard import HEADERS, admit

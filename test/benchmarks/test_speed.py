@@ -13,7 +13,7 @@ from remembered import ROOMY, entry
 from benchmarks import commands, llama, speed
 from benchmarks.contenders import Run, Timing
 from benchmarks.measuring import Spread, photograph, pictures
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal.journal import Journal
 
 
 @pytest.fixture

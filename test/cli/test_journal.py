@@ -12,8 +12,8 @@ from remembered import ROOMY, answers, entry, noise, said
 from selftalk_ros.cli.output import open_store
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.location import journal_path
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.journal.location import journal_path
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from selftalk_ros.core.query import Query
-from selftalk_ros.language import people
+from selftalk_ros.language.understanding import people
 
 
 def lines(text):

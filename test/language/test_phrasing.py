@@ -4,7 +4,7 @@ import pytest
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
-from selftalk_ros.language import phrasing
+from selftalk_ros.language.phrasing import sentences as phrasing
 
 
 def spoken(attribute, value, subject="", certainty="sure"):

@@ -1,7 +1,7 @@
 import pytest
 
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal.journal import Journal
 
 
 @pytest.fixture(scope="session")

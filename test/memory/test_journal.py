@@ -15,11 +15,11 @@ from remembered import ROOMY, answers, entry, noise
 from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Thing
-from selftalk_ros.memory import database
 from selftalk_ros.memory.entries import JournalError
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.location import journal_path
-from selftalk_ros.memory.writer import JournalWriter
+from selftalk_ros.memory.journal import database
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.journal.location import journal_path
+from selftalk_ros.memory.journal.writer import JournalWriter
 
 
 def test_entries_come_back_as_they_went_in_and_only_to_their_owner(journal):
@@ -115,8 +115,8 @@ def test_an_entry_that_comes_again_after_ctrl_c_is_written_once(journal):
 SHORT_OF_MEMORY = """
 import pathlib, sqlite3, sys
 from selftalk_ros.memory.entries import JournalError
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.writer import JournalWriter
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.journal.writer import JournalWriter
 writer = JournalWriter(Journal(pathlib.Path(sys.argv[1])), 10**9, print)
 limits = sqlite3.connect(":memory:")
 for limit in range(900_000, 50_000, -50_000):

@@ -13,9 +13,9 @@ from remembered import ROOMY, entry, noise
 from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory import database
-from selftalk_ros.memory.export import export
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal import database
+from selftalk_ros.memory.journal.export import export
+from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.memory.store import MemoryStore
 from training.data.own import read_csv
 
@@ -61,7 +61,7 @@ INSERT INTO sightings VALUES (1, 2), (2, 3);
 
 KILLED_AT_A_STATEMENT = """
 import itertools, os, pathlib, shutil, signal, sqlite3, sys
-from selftalk_ros.memory import database
+from selftalk_ros.memory.journal import database
 
 def connect(*arguments, connect=sqlite3.connect, **options):
     connection = connect(*arguments, **options)

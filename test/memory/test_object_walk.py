@@ -7,7 +7,7 @@ from fakes import pipeline
 from rgbd import rgbd_bag, walk_messages
 
 from selftalk_ros.core.query import Lesson
-from selftalk_ros.memory.object_records import Taught
+from selftalk_ros.memory.map.records import Taught
 from selftalk_ros.sources.opening import open_source
 
 BACKPACK = (1.54, -0.94, -0.43)

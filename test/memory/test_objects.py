@@ -22,10 +22,11 @@ from scipy.spatial.transform import Rotation
 
 from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.scene import Event
-from selftalk_ros.memory import object_index, object_tables
 from selftalk_ros.memory.entries import JournalError
-from selftalk_ros.memory.object_records import Taught
-from selftalk_ros.memory.objects import ObjectMap
+from selftalk_ros.memory.map import index as object_index
+from selftalk_ros.memory.map import tables as object_tables
+from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.map.records import Taught
 
 any_senses = pytest.mark.parametrize("senses", ["depth", "poses", "camera"])
 LABELS = ["backpack", "mug", "mug", "sofa", "table"]

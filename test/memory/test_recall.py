@@ -13,10 +13,10 @@ from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Event
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.journal import Journal
-from selftalk_ros.memory.object_records import Taught
-from selftalk_ros.memory.objects import ObjectMap
-from selftalk_ros.memory.recall import recall
+from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.map.records import Taught
+from selftalk_ros.memory.recall.answers import recall
 from selftalk_ros.memory.things import sighted
 from selftalk_ros.models.text_embedder import WEIGHTS
 

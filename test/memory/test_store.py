@@ -15,10 +15,10 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.query import Lesson, Query
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory import database
 from selftalk_ros.memory import store as keeping
 from selftalk_ros.memory.clock import ago
-from selftalk_ros.memory.export import export
+from selftalk_ros.memory.journal import database
+from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.models.weights import HubWeights
 from training.data.own import read_csv
@@ -104,7 +104,7 @@ def test_what_could_not_be_written_is_saved_when_the_talk_ends(tmp_path):
 
 
 def test_what_the_backlog_had_no_room_for_is_owned_up_to(tmp_path, monkeypatch):
-    monkeypatch.setattr("selftalk_ros.memory.writer.BACKLOG", 2)
+    monkeypatch.setattr("selftalk_ros.memory.journal.writer.BACKLOG", 2)
     (path := tmp_path / "journal").mkdir()
     store = MemoryStore(path, Settings(), print)
     store.note(wrong := said("mug"), FRAME)

@@ -15,7 +15,7 @@ from nav_msgs.msg import Odometry
 from remembered import ROOMY, entry
 from robot import LATCHED, raw, scene
 
-from selftalk_ros.memory.journal import Journal
+from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.srv import Ask, Correct, Recall, Tell
 
 CONFIG = Path(__file__).parents[2] / "config"

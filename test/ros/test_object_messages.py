@@ -3,7 +3,7 @@ import math
 import pytest
 from block_room import BACKPACK, FURNISHED, Robot
 
-from selftalk_ros.memory.objects import ObjectMap
+from selftalk_ros.memory.map.object_map import ObjectMap
 
 rclpy = pytest.importorskip("rclpy", reason="needs ROS 2")
 

@@ -11,7 +11,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory.export import export
+from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.talk import help as asking
 from selftalk_ros.talk.conversation import Conversation

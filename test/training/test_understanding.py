@@ -5,8 +5,7 @@ from click.testing import CliRunner
 from safetensors.numpy import load_file, save_file
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.language import tagger
-from selftalk_ros.language.understanding import load_parser
+from selftalk_ros.language.understanding import load_parser, tagger
 from training.understanding.__main__ import main
 from training.understanding.examples import examples
 from training.understanding.network import Network

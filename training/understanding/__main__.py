@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from selftalk_ros.language import tagger
-from selftalk_ros.language.understanding import load_parser
+from selftalk_ros.language.understanding import load_parser, tagger
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder, batches
 from training import command
 from training.understanding import measuring

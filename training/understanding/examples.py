@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from selftalk_ros.language import nouns
-from selftalk_ros.language.tagger import ASKING, split
+from selftalk_ros.language.understanding.tagger import ASKING, split
 
 FOLDER = Path(__file__).parent
 TEMPLATES = ("questions.txt", "lessons.txt", "others.txt")

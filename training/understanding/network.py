@@ -1,4 +1,4 @@
-"""The tagger's network in torch, and its training. `language/tagger.py` runs the same in NumPy."""
+"""The tagger's network in torch, and its training. The package runs the same in NumPy."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from selftalk_ros.language.tagger import ACTS, ATTRIBUTES, CLASSES, METADATA, TAGS
+from selftalk_ros.language.understanding.tagger import ACTS, ATTRIBUTES, CLASSES, METADATA, TAGS
 from selftalk_ros.models.text_embedder import Array, batches
 from training.understanding.examples import Example
 

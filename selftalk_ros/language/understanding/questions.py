@@ -1,0 +1,157 @@
+"""Turns a tagged question into a `Query`, and says which queries are the same."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from selftalk_ros.core.query import IT, Attribute, Query
+from selftalk_ros.language import nouns, periods
+from selftalk_ros.language.understanding import people
+from selftalk_ros.language.understanding.tagger import RELATIONS, Reading, Word, split
+
+_POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
+_POSSESSIVES = {
+    **dict.fromkeys(["i", "me", "my", "mine"], "my"),
+    **dict.fromkeys(["us", "our", "ours"], "our"),
+    "your": "your",
+}
+_PUBLIC = {"activity": "state", "involving": "other"}
+# Their text says what their attribute and nouns do not: which state, or which shape. So does that
+# of a question with a third thing in it.
+_OPEN_ENDED = ("state", "hidden", "personal", "other")
+_OF_ONE_THING = ("color", "material", "time", "location", "count")
+_FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
+
+
+def noun(span: Sequence[Word]) -> str:
+    """A noun phrase as a query has it."""
+    if not span:
+        return ""
+    if all(word.text in _POINTERS for word in span):
+        return IT
+    if people.is_person(span):
+        many = nouns.is_plural(" ".join(word.text for word in span if word.text != "'s"))
+        return "people" if many else "person"
+    return " ".join(word.text for word in span if word.text not in nouns.DETERMINERS | {",", "?"})
+
+
+def owner(reading: Reading) -> str:
+    """ "my", "Anna's" or "the lab's", whether it was said so or as "of the lab"."""
+    span = reading.span("owner")
+    if not span or noun(span) == IT:
+        return ""
+    if span[0].text in _POSSESSIVES and len(span) == 1:
+        return _POSSESSIVES[span[0].text]
+    if people.is_person(span):
+        return "the person's"
+    said = reading.said(span)
+    if span[0].text in nouns.DETERMINERS or said.isupper():
+        said = said.lower()
+    return f"""{re.sub("'s$", "", said)}'s"""
+
+
+def query(reading: Reading, past: bool) -> Query:
+    period = periods.find(reading.text) if past else None
+    if period:  # "on Monday" is no ground
+        words = [
+            replace(word, tag="") if period.start() <= word.start < period.end() else word
+            for word in reading.words
+        ]
+        reading = replace(reading, words=words)
+    grounds = reading.spans("ground")
+    subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
+    subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
+    if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
+        named = [word for word in reading.words if word.classes & {"thing", "room"}]
+        subject = noun(named[-1:])  # it must be about something, which the tagger missed
+    if people.is_prying(reading):
+        return personal(reading)
+    attribute = reading.attribute
+    pointing = any(word.text in ("this", "that") for word in reading.words)
+    if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
+        subject = IT  # What is this thing?
+    if attribute in ("action", "holding", "wearing", "activity", "involving") and any(
+        word.text == "they" for word in reading.span("subject")
+    ):
+        subject = "people"
+    # "What color is the dog's collar?" needs a dog, but "the lab's backpack" needs no lab.
+    having = [word for word in reading.span("owner") if word.classes & {"thing", "person"}]
+    seen = attribute != "location" and owner(reading) not in ("", *_POSSESSIVES.values())
+    presumed = [
+        noun([word for word in having if word.text != "'s"]) if seen else "",
+        "" if attribute in ("presence", "count") else subject,
+        *map(noun, [*grounds, *reading.spans("other")]),
+    ]
+    return Query(
+        text=people.reworded(reading),
+        attribute=cast(Attribute, _PUBLIC.get(attribute, attribute)),
+        subject=subject,
+        relation=_relation(reading),
+        ground=ground,
+        presumed=tuple(
+            dict.fromkeys(
+                each for each in presumed if each not in ("", IT) and not nouns.is_abstract(each)
+            )
+        ),
+        owner=owner(reading),
+        past=past and attribute != "hidden",
+        period=period[0].lower() if period else "",
+    )
+
+
+def personal(reading: Reading) -> Query:
+    return Query(people.reworded(reading), "personal", "person")
+
+
+def followed_up(reading: Reading, last: Query) -> str | None:
+    """The text of the last question with the noun of "and the chair?", if it has room for it."""
+    if not reading.spans("subject", "ground"):  # Are you sure?
+        return last.text
+    if new := noun(reading.span("ground")):
+        relation = _relation(reading)
+        if last.attribute == "identity":
+            return f"What {'was' if last.past else 'is'} {relation} the {new}?"
+        old = last.ground
+    else:
+        new, old = noun(reading.span("subject")), last.subject or last.ground
+    if not old or not new:
+        return None
+    text, changes = re.subn(
+        rf"\b{re.escape(old)}\b", f"the {new}" if old == IT else new, last.text, count=1, flags=re.I
+    )
+    return text if changes else None
+
+
+def search_for(query: Query, thing: str) -> Query:
+    """A bare "my mug" asks where it is."""
+    return replace(query, attribute="location", subject=thing, presumed=(thing,), past=False)
+
+
+def key(query: Query) -> tuple[str, ...]:
+    """Equal for two wordings of one question. Whose thing it is, and the tense, do not count."""
+    attribute, subject = query.attribute, nouns.canonical(query.subject)
+    if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
+        subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
+    rest = list(query.besides)
+    if attribute in _OPEN_ENDED or query.has_a_third_thing:
+        named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
+        known = _FILLERS | {word for word, _, _ in split(named)}
+        rest = [word for word, _, _ in split(query.text) if word not in known]
+    return attribute, subject, query.relation, nouns.canonical(query.ground), *rest
+
+
+def _relation(reading: Reading) -> str:
+    """The last one before the ground: "on the left side of the bed" is not "on"."""
+    ground = reading.span("ground")
+    before = [
+        word.tag or word.text
+        for word in reading.words
+        if (word.tag or word.text) in RELATIONS
+        and (word.start < ground[0].start if ground else word.tag)
+    ]
+    if not before or not (ground or before[-1] in ("left", "right")):
+        return ""
+    return RELATIONS[before[-1]]

@@ -1,0 +1,202 @@
+"""Turns a tagged statement into a `Lesson`, in the light of the question before it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from selftalk_ros.core.query import IT, Lesson, Query
+from selftalk_ros.language import nouns, thesaurus
+from selftalk_ros.language.understanding import people, values
+from selftalk_ros.language.understanding.questions import noun, owner
+from selftalk_ros.language.understanding.tagger import Reading, Word, split
+
+LONGEST = 8  # words of a value
+_NAMING = ("identity", "kind")
+_NOT_TAUGHT = ("description", "owner", "time", "change")
+
+
+def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
+    """None if it teaches nothing that fits."""
+    subject = noun(reading.span("subject"))
+    if len(reading.value) > LONGEST or any(
+        w.tag == "denied" or w.text == "," for w in reading.value
+    ):
+        return None
+    if act == "name":
+        return _name(reading, subject, last)
+    if act == "fact":
+        return _fact(reading, subject)
+    if act == "absence":
+        return _absence(subject, last)
+    if act == "answer":
+        return _answer(reading, subject, last)
+    if last is None:
+        return Lesson("wrong") if act == "wrong" else None
+    if last.attribute in values.YES_OR_NO:
+        answer = act if act != "wrong" else _agrees(reading.span("denied"), last, denied=True)
+        if answer:
+            return Lesson("answer", answer)
+    if last.attribute == "count" and any(word.text == "none" for word in reading.words):
+        return Lesson("answer", "0")
+    denied = reading.span("denied")
+    thing = noun(denied) if denied and "thing" in values.head(denied).classes else ""
+    return None if act == "yes" else Lesson("wrong", subject=thing)
+
+
+def is_bare(reading: Reading) -> bool:
+    """Whether it is a value and no more, as "kettle" or "a dark brown" is."""
+    return all(
+        word.tag in ("value", "subject", "owner") or word.text in nouns.DETERMINERS
+        for word in reading.words
+    ) and not (reading.value and reading.span("subject"))
+
+
+def _value(reading: Reading) -> str:
+    """As it was written, but for an article and the capital that opens a sentence."""
+    span = list(dropwhile(lambda word: word.text in ("a", "an", "the"), reading.value))
+    if people.is_person(span) and not values.is_position(span):
+        return noun(span)
+    said = reading.said(span)
+    opens = not span or reading.text[: span[0].start].rstrip()[-1:] in ".!?"
+    plain = (opens and said[1:].islower() and not any(map(str.isdigit, said))) or said.isupper()
+    return said.lower() if plain and (opens or reading.text.isupper()) else said
+
+
+def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
+    span, value = reading.value, _value(reading)
+    if not value:
+        return None
+    if last is None or not _is_about(subject, last):
+        if values.is_position(span):
+            return _fact(reading, subject)
+        return _renaming(reading, subject)
+    denied = noun(reading.span("denied"))
+    if mistaken := denied and nouns.best_match(denied, last.presumed):  # It's no table but a desk.
+        return _renaming(reading, mistaken)
+    if answer := _fitting(reading, last):
+        return Lesson("answer", answer)
+    if values.is_position(span):
+        return _fact(reading, subject)
+    return _renaming(reading, subject or last.subject)
+
+
+def _fitting(reading: Reading, last: Query) -> str:
+    """The value as an answer to the last question, or "" if it is not that kind of answer."""
+    span, attribute = reading.value, last.attribute
+    if attribute in values.YES_OR_NO:
+        return _agrees(span, last)
+    if attribute == "count":
+        words = [word for word in reading.words if word.tag != "denied"]
+        things = [word for word in words if "thing" in word.classes]
+        count = nouns.number(" ".join(w.text for w in words if w in span or "number" in w.classes))
+        about = _is_about(noun(things), last)
+        return str(count) if count is not None and about else ""
+    if attribute == "location":
+        fits = values.is_position(span) or (is_bare(reading) and values.fits(attribute, span))
+    elif attribute in _NAMING and _is_used_as_a_noun(reading):
+        fits = True
+    else:
+        fits = values.fits(attribute, span) and attribute not in _NOT_TAUGHT
+    return _value(reading) if fits else ""
+
+
+def _is_used_as_a_noun(reading: Reading) -> bool:
+    """Whether the sentence shows the value to be a thing, where its words alone do not.
+
+    "They're limes" names no colour, and "it's a soldering iron" no material.
+    """
+    span = reading.value
+    classes = values.head(span).classes
+    if is_bare(reading) or values.is_position(span) or classes & {"number", "part", "trait"}:
+        return False
+    if "color" in classes:
+        return nouns.is_plural(noun(span))
+    return _is_counted(reading) or not classes
+
+
+def _is_counted(reading: Reading) -> bool:
+    """Whether the value is "a plate" or "plates", and so surely a noun."""
+    span = reading.value
+    before = [word.text for word in reading.words if word.start < span[0].start][-1:]
+    return bool({"a", "an"} & {*before, span[0].text}) or nouns.is_plural(noun(span))
+
+
+def _is_about(subject: str, last: Query) -> bool:
+    """Whether a statement about `subject` may answer the last question."""
+    if not subject or subject == IT or nouns.is_abstract(subject):
+        return True
+    if last.subject == IT or (not last.subject and last.attribute not in _NAMING):
+        return last.attribute != "location"
+    return nouns.same_thing(subject, last.subject) or nouns.same_thing(last.subject, subject)
+
+
+def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
+    """ "yes" or "no" if the words are what the question asked or its opposite, else ""."""
+    if not span:
+        return ""
+    said = values.head(span).text
+    asked = [word for word, _, _ in split(last.text)]
+    if last.attribute == "presence":
+        return "yes" if not denied and nouns.same_thing(last.subject, noun(span)) else ""
+    if (
+        last.ground and last.relation in asked
+    ):  # in "Is the lamp on the desk lit?", "on" is no state
+        asked.remove(last.relation)
+    if nouns.concept(said) in set(map(nouns.concept, asked)) - {nouns.concept(last.subject)}:
+        return "no" if denied else "yes"
+    for one, others in thesaurus.OPPOSITES.items():
+        sides = [word == one for word in asked if word in (one, *others)]
+        if sides and said in (one, *others):
+            return "yes" if ((said == one) == sides[-1]) != denied else "no"
+    return "no" if not denied and nouns.COLORS & {said} and nouns.COLORS & set(asked) else ""
+
+
+def _renaming(reading: Reading, subject: str) -> Lesson | None:
+    """ "No, it's a plate" says what a thing is, whatever was asked about it."""
+    span = reading.value
+    a_thing = "thing" in values.head(span).classes and _is_counted(reading)
+    another = any(word.text in ("there", "theres") for word in reading.words)  # There is a cat.
+    if not a_thing or another or is_bare(reading) or values.is_position(span):
+        return None
+    if subject in ("person", "people") or nouns.concept(subject) == nouns.concept(noun(span)):
+        return None
+    return Lesson("name", _value(reading), _known_as(subject))
+
+
+def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
+    whose, value, subject = owner(reading), _value(reading), _known_as(subject)
+    asked = last is not None and last.attribute in (*_NAMING, "owner")
+    if subject in ("person", "people") or (is_bare(reading) and not asked):
+        return None
+    if value and subject and "room" in values.head(reading.value).classes:
+        return None  # where the thing belongs, and not its name
+    if value:
+        fitting = last and last.attribute in ("color", "place") and _fitting(reading, last)
+        if last and not subject and (last.attribute in _NAMING or fitting):
+            return Lesson("answer", value)
+        return Lesson("name", value, subject)
+    if not whose:
+        return None
+    if not subject and last and last.subject not in ("person", "people"):
+        subject = nouns.singular(_known_as(last.subject))
+    return Lesson("name", f"{whose} {subject}".strip(), subject, whose)
+
+
+def _known_as(subject: str) -> str:
+    return "" if subject == IT or nouns.is_abstract(subject) else subject
+
+
+def _absence(subject: str, last: Query | None) -> Lesson | None:
+    if not _known_as(subject):
+        return None
+    if last and last.attribute in ("presence", "count") and _is_about(subject, last):
+        return Lesson("answer", "no" if last.attribute == "presence" else "0")
+    return Lesson("absence", subject=subject)
+
+
+def _fact(reading: Reading, subject: str) -> Lesson | None:
+    value = reading.said(reading.value).lower()
+    if not value or _known_as(subject) in ("", "person", "people"):
+        return None
+    return Lesson("fact", people.neutral(value), subject, owner(reading))

@@ -1,0 +1,1 @@
+"""The journal: one SQLite file with the talk, the lessons and the map."""
