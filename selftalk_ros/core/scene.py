@@ -85,6 +85,8 @@ class Scene:
     """The kind of place, such as "kitchen", where that is clear."""
     flaw: str | None = None
     """Why the frame cannot be used: tiny, dark, blank, noisy or blurred."""
+    monochrome: bool = False
+    """The picture is grey, infrared or in one tint, so it shows no thing's colour."""
     examined: bool = False
     """The detector has seen this very frame. Otherwise its things are those of an earlier one."""
     confirmed: bool = False

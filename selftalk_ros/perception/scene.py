@@ -115,7 +115,7 @@ class Perception:
         )
         examination = _Examination(glance, {each.id: Claim.of(each) for each in tracker.tracks})
         scene = Scene(frame, 0.0, View(view_id, frame, view_id), flaw=thumbnail.flaw, examined=True)
-        return self._filled(scene, examination)
+        return self._filled(replace(scene, monochrome=thumbnail.monochrome), examination)
 
     def confirm(self, scene: Scene, image: EncodedImage) -> Scene:
         """The scene after the checker has been asked about what is in doubt."""
@@ -245,6 +245,8 @@ class Perception:
         """With the things of the last glance."""
         between = self._flaw or self._views.leaving
         scene = Scene(frame, self._now, None if between else self._view, flaw=self._flaw)
+        if self._examined:
+            scene = replace(scene, monochrome=self._examined[1].snapshot.thumbnail.monochrome)
         if not self._examined or (between and frame is not self._examined[0]):
             return scene
         return self._filled(replace(scene, examined=frame is self._examined[0]), self._examined[2])

@@ -20,6 +20,8 @@ EDGE = 0.07  # step in log brightness that counts as an edge
 LEAST_DETAIL = 0.025  # share of a usable frame that lies on edges
 LEAST_SHARPNESS = 0.18
 LEAST_COHERENCE = 0.4
+COLOUR_NOISE = 3.0  # levels by which a monochrome picture's pixels stray from its tint,
+TINT_NOISE = 0.15  # and further, as a share of the tint's strength
 
 
 def _log(picture: Array) -> Array:
@@ -65,6 +67,17 @@ class Thumbnail:
             return float(np.percentile(np.abs(np.diff(picture, axis=axis))[::2, ::2], 99)) + 1e-3
 
         return min(1 - steepest(coarse, axis) / steepest(fine, axis) for axis in (0, 1))
+
+    @cached_property
+    def monochrome(self) -> bool:
+        """Whether all of it is shades of one colour. In a white room, lamps and daylight differ."""
+        cells = cv2.resize(self.small, (80, 60), interpolation=cv2.INTER_AREA).reshape(-1, 3)
+        cells = cells[cells.max(axis=1) < 240].astype(np.float32)  # glare is white in any tint
+        if self.flaw not in (None, "blurred") or not cells.any():
+            return False
+        tint = cells.mean(axis=0)
+        strays = np.linalg.norm(np.cross(cells, tint), axis=1) / np.linalg.norm(tint)
+        return bool(np.percentile(strays, 99.8) < COLOUR_NOISE + TINT_NOISE * np.ptp(tint))
 
     @cached_property
     def flaw(self) -> str | None:

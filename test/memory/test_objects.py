@@ -76,6 +76,12 @@ def test_each_thing_is_one_individual_with_its_color_ground_and_room(senses):
     assert math.dist(position, BLUE_MUG.middle) < 0.08 if senses == "depth" else position is None
 
 
+def test_a_monochrome_picture_leaves_no_colours():
+    robot = Robot(ObjectMap())
+    robot.objects.observe(replace(robot.scene(FURNISHED, AT_TABLE), monochrome=True))
+    assert [each["color"] for each in robot.objects.listing()] == ["", "", ""]
+
+
 @any_senses
 def test_two_that_look_the_same_are_two(senses):
     robot = Robot(ObjectMap(), senses)

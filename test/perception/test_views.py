@@ -56,6 +56,19 @@ def test_unusable_frames_are_told_from_usable_ones(picture, flaw):
     assert Thumbnail(picture).flaw == flaw
 
 
+@pytest.mark.parametrize("tint", [(1, 1, 1), (0.4, 1, 0.4), (1, 0.75, 1.05), (0.6, 0.85, 1.15)])
+def test_grey_and_night_modes_are_monochrome(tint):
+    assert Thumbnail(grainy(ROOM.mean(axis=2, keepdims=True) * tint)).monochrome
+
+
+def test_a_white_room_and_a_brown_close_up_are_not_monochrome():
+    white = np.repeat(110 + ROOM.mean(axis=2, keepdims=True) / 2, 3, axis=2)
+    by_lamp_and_window = white * np.linspace((1, 0.98, 0.94), (0.97, 0.99, 1), 640)
+    white[300:340, 200:240] = 200, 40, 40
+    pictures = by_lamp_and_window, white, photo("coffee"), photo("chelsea"), ROOM
+    assert not any(Thumbnail(each.astype(np.uint8)).monochrome for each in pictures)
+
+
 def test_noise_flicker_and_shakes_are_one_view():
     def shaken():
         shift = np.float32([[1, 0, CHANCE.uniform(-9, 9)], [0, 1, CHANCE.uniform(-9, 9)]])

@@ -42,7 +42,9 @@ def sighting(thing: Thing, scene: Scene, moment: Moment, established: bool) -> M
     )
     if thing.box and thing.detected:
         colors, look = object_looks.measure(scene.frame.pixels, thing.box)
-        record = replace(record, colors=vote({}, colors), looks=look[None])
+        record = replace(
+            record, colors={} if scene.monochrome else vote({}, colors), looks=look[None]
+        )
     if thing.box and moment.space:
         record = _placed(record, thing.box, _without_people(scene, thing.box), moment.space.up)
     return judged(record)
