@@ -103,7 +103,7 @@ def plain_avx2() -> Iterator[None]:
     """Models that are loaded in here choose the precision and kernels of a plain AVX2 CPU."""
     import torch
 
-    from selftalk_ros.models.layers import int8
+    from selftalk_ros.models.fast import int8
 
     with (
         patch.object(torch.cpu, "_is_avx512_bf16_supported", lambda: False),

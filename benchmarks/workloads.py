@@ -16,9 +16,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models import blip, smolvlm
-from selftalk_ros.models.detr import Detr
-from selftalk_ros.models.embedder import SiglipEmbedder
+from selftalk_ros.models.fast import blip, smolvlm
+from selftalk_ros.models.fast.detr import Detr
+from selftalk_ros.models.fast.siglip import SiglipEmbedder
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.transcriber import Whisper
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from selftalk_ros.core.errors import ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language import nouns
-from selftalk_ros.models.calibration import Calibration, Evidence
+from selftalk_ros.models.calibration import AnswerEvidence, Calibration
 from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.models.presets import copy_preset
 from selftalk_ros.talk.reply import Reply
@@ -25,7 +25,7 @@ from training.files import replacing, write_json
 from training.grounding.answers import calibration_error, draw, is_listed, is_right
 from training.grounding.asking import new_pipeline, replies_about
 
-Outcomes: TypeAlias = list[tuple[Evidence, bool]]
+Outcomes: TypeAlias = list[tuple[AnswerEvidence, bool]]
 """What spoke for each answer, and whether it was right."""
 
 OUTCOMES = "outcomes.json"
@@ -65,7 +65,7 @@ def _is_right(reply: Reply, sample: Sample) -> bool:
 def read_outcomes(presets: Sequence[Path]) -> Outcomes:
     try:
         return [
-            (Evidence(**evidence), right)
+            (AnswerEvidence(**evidence), right)
             for preset in presets
             for evidence, right in json.loads((preset / OUTCOMES).read_bytes())["outcomes"]
         ]

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from selftalk_ros.core.errors import ModelError, SelfTalkError
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.calibration import Evidence
+from selftalk_ros.models.calibration import AnswerEvidence
 from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.talk.reply import Reply
@@ -83,7 +83,9 @@ def main(
     if (written := out / ("preset" if labels else "sheet.json")).exists():
         raise SelfTalkError(f"{written} exists. Move it away first.")
     if labels and not data:
-        judged = [(Evidence(**item["evidence"]), is_sound(item)) for item in labelled(out, labels)]
+        judged = [
+            (AnswerEvidence(**item["evidence"]), is_sound(item)) for item in labelled(out, labels)
+        ]
         write_fitted(model, read_outcomes(also) + judged, out / "preset")
     elif data and not labels:
         chosen = draw_pictures(read_samples(data, "train", images), pictures, seed)

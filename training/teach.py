@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from selftalk_ros.core.errors import ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.blip import Blip
+from selftalk_ros.models.fast.blip import Blip
 from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.models.papers.trained import TrainedAnswerer
 from selftalk_ros.models.presets import copy_preset, read_preset

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from selftalk_ros.models.calibration import Calibration, Evidence
+from selftalk_ros.models.calibration import AnswerEvidence, Calibration
 from selftalk_ros.models.papers.trained import Answering, TrainedAnswerer
 from training import plots
 from training.command import PATH, changes_option, device_option, images_option, out_option, run
@@ -61,7 +61,7 @@ def _calibrate(answerer: TrainedAnswerer, lessons: Lessons) -> Calibration:
         answering = Answering(answerer, lessons.features.read([image]).to(lessons.group.device))
         answers = answering.answer([sample.question for sample in samples])
         for sample, answer in zip(samples, answers, strict=True):
-            evidence.append(Evidence(answer.confidence or 0.0))
+            evidence.append(AnswerEvidence(answer.confidence or 0.0))
             right.append(exact_match(answer.text, sample.answers))
     return Calibration.fit(evidence, right)
 

@@ -11,7 +11,8 @@ from selftalk_ros.cli import options
 def download(model: str, voice: str, listen: bool) -> None:
     """Fetch the weights that the robot needs, and a Piper voice, so that it can start offline."""
     from selftalk_ros.audio.piper import fetch_voice
-    from selftalk_ros.models import embedder, text_embedder, transcriber
+    from selftalk_ros.models import text_embedder, transcriber
+    from selftalk_ros.models.fast import siglip
     from selftalk_ros.models.presets import read_preset
 
     preset = read_preset(model)
@@ -19,5 +20,5 @@ def download(model: str, voice: str, listen: bool) -> None:
         click.echo(f"{weights.repo}: {weights.fetch()}")
     if file := fetch_voice(voice):
         click.echo(f"{voice}: {file}")
-    embedder.prepare(preset)
+    siglip.prepare(preset)
     click.echo(f"Nothing is left to download for the model {model}.")

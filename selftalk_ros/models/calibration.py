@@ -26,7 +26,7 @@ def asks_for_several(question: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class AnswerEvidence:
     """What speaks for one answer."""
 
     probability: float
@@ -85,14 +85,14 @@ class Calibration:
     scene: float = 1.0
     agreed: float = 0.0
     kinds: Mapping[str, float] = field(default_factory=dict)
-    """Added to the log-odds, by `Evidence.group`."""
+    """Added to the log-odds, by `AnswerEvidence.group`."""
 
-    def __call__(self, evidence: Evidence) -> float:
+    def __call__(self, evidence: AnswerEvidence) -> float:
         odds = sum(getattr(self, name) * value for name, value in evidence.inputs.items())
         return 0.5 + 0.5 * math.tanh((odds + self.kinds.get(evidence.group, 0.0)) / 2)
 
     @classmethod
-    def fit(cls, evidence: Sequence[Evidence], right: Sequence[bool]) -> Calibration:
+    def fit(cls, evidence: Sequence[AnswerEvidence], right: Sequence[bool]) -> Calibration:
         """By Newton's method. A weak pull to the defaults keeps a one-sided sample finite."""
         defaults = {name: value for name, value in vars(cls()).items() if name != "kinds"}
         groups = sorted({each.group for each in evidence} - {""})

@@ -5,29 +5,27 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.calibration import Evidence
+from selftalk_ros.models.calibration import AnswerEvidence
 from selftalk_ros.models.interfaces import (
     Answering,
     Asking,
     Briefable,
     Checking,
     Refereeing,
+    Roles,
     Zooming,
 )
 from selftalk_ros.models.sharing import free_cores
-
-if TYPE_CHECKING:
-    from selftalk_ros.models.loading import Models
 
 STAGES = ("look", "ask", "answer", "check", "referee")
 
 
 class EncodedImage:
-    def __init__(self, models: Models, pixels: Pixels, seconds: dict[str, float] | None = None):
+    def __init__(self, models: Roles, pixels: Pixels, seconds: dict[str, float] | None = None):
         """The time that each stage takes is added to `seconds`."""
         self._seconds = dict.fromkeys(STAGES, 0.0) if seconds is None else seconds
         self._models = models
@@ -49,7 +47,7 @@ class EncodedImage:
         calibration = self._models.preset.calibration
         best = [each[0] if each else Answer("", None) for each in self.options(questions)]
         return [
-            Answer(each.text, each.confidence and calibration(Evidence(each.confidence)))
+            Answer(each.text, each.confidence and calibration(AnswerEvidence(each.confidence)))
             for each in best
         ]
 

@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.core.frame import Pixels
+from selftalk_ros.core.frame import Box, Pixels
+
+if TYPE_CHECKING:
+    import torch
+
+    from selftalk_ros.models.presets import Preset
+
+LEAST_SCORE = 0.05  # of a detection
+_Encoded = TypeVar("_Encoded", covariant=True)
+
+
+class Looking(Protocol[_Encoded]):
+    def look(self, pixels: Pixels) -> _Encoded: ...
 
 
 class Asking(Protocol):
@@ -26,14 +39,12 @@ class Briefable(Protocol):
         """As `ask`, once it has been told what is in view: "a cup", "chairs"."""
 
 
-class Asker(Protocol):
+class Asker(Looking[Asking], Protocol):
     """One that has `cheap_batch`, a number, is asked for so many questions at a time."""
 
     @property
     def openers(self) -> Sequence[str]:
         """First words that it can be steered with. Empty if it cannot be steered."""
-
-    def look(self, pixels: Pixels) -> Asking: ...
 
 
 @runtime_checkable
@@ -48,17 +59,9 @@ class Answering(Protocol):
         """One answer for each question, with the model's own, uncalibrated probability."""
 
 
-class Answerer(Protocol):
-    def look(self, pixels: Pixels) -> Answering: ...
-
-
 class Checking(Protocol):
     def affirm(self, questions: Sequence[str]) -> list[float]:
         """For each yes-or-no question, the log-odds of yes."""
-
-
-class Checker(Protocol):
-    def look(self, pixels: Pixels) -> Checking: ...
 
 
 class Refereeing(Checking, Protocol):
@@ -66,5 +69,24 @@ class Refereeing(Checking, Protocol):
         """For each question, the probability that this model would give each of its answers."""
 
 
-class Referee(Protocol):
-    def look(self, pixels: Pixels) -> Refereeing: ...
+@dataclass(frozen=True)
+class Detection:
+    label: str
+    """The detector's own name for the class."""
+    score: float
+    """On DETR's scale, where most true things score above 0.9."""
+    box: Box
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The model in each of a preset's roles."""
+
+    preset: Preset
+    device: torch.device
+    asker: Asker
+    answerer: Looking[Answering]
+    checker: Looking[Checking] | None = None
+    referee: Looking[Refereeing] | None = None
+    detector: Any = None
+    embedder: Any = None

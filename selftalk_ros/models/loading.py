@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 from weakref import ref
@@ -17,20 +17,26 @@ from selftalk_ros.core.frame import Pixels
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.device import choose_device
 from selftalk_ros.models.encoded_image import EncodedImage
+from selftalk_ros.models.fast.int8 import Int8Linear
 from selftalk_ros.models.heap import release_free_memory
-from selftalk_ros.models.interfaces import Answerer, Asker, Checker, Referee
-from selftalk_ros.models.layers.int8 import Int8Linear
-from selftalk_ros.models.presets import Part, Preset, read_preset
+from selftalk_ros.models.interfaces import Roles
+from selftalk_ros.models.presets import Part, read_preset
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.threads import available_cores
 
 # role -> kind -> "module:callable" under this package, called with (part, device).
 # The roles are in the order in which a new view needs them.
-_SMOLVLM, _BLIP = {"smolvlm": "smolvlm:SmolVlm"}, {"blip": "blip:Blip"}
-_CHATS = {"transformers": "generic:Generic", "server": "server:Server"}
+_SMOLVLM, _BLIP = {"smolvlm": "fast.smolvlm:SmolVlm"}, {"blip": "fast.blip:Blip"}
+_CHATS = {
+    "transformers": "backends.transformers_chat:TransformersChat",
+    "server": "backends.server:Server",
+}
 KINDS = {
-    "detector": {"detr": "detr:Detr", "transformers": "detector:Detector"},
-    "embedder": {"siglip": "embedder:SiglipEmbedder"},
+    "detector": {
+        "detr": "fast.detr:Detr",
+        "transformers": "backends.transformers_detector:TransformersDetector",
+    },
+    "embedder": {"siglip": "fast.siglip:SiglipEmbedder"},
     "answerer": {**_BLIP, **_SMOLVLM, **_CHATS, "papers": "papers.loading:load_answerer"},
     "checker": {**_BLIP, **_SMOLVLM, **_CHATS},
     "asker": {**_SMOLVLM, **_CHATS, "papers": "papers.loading:load_asker"},
@@ -41,17 +47,7 @@ _LAYERS_A_TRIM = 32
 _TORCH_THREADS = torch.get_num_threads()
 
 
-@dataclass(frozen=True)
-class Models:
-    preset: Preset
-    device: torch.device
-    asker: Asker
-    answerer: Answerer
-    checker: Checker | None = None
-    referee: Referee | None = None
-    detector: Any = None
-    embedder: Any = None
-
+class Models(Roles):
     def look(self, pixels: Pixels) -> EncodedImage:
         return EncodedImage(self, pixels)
 

@@ -18,9 +18,9 @@ from torch import Tensor
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.device import precision
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.int8 import for_this_cpu
-from selftalk_ros.models.layers.whisper import Decoder, Encoder
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.int8 import for_this_cpu
+from selftalk_ros.models.fast.whisper import Decoder, Encoder
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.weights import HubWeights
 

@@ -14,7 +14,7 @@ from selftalk_ros.perception.positions import is_flat
 from selftalk_ros.perception.windows import SURROUNDINGS, Windows
 
 if TYPE_CHECKING:
-    from selftalk_ros.models.detector import Detection
+    from selftalk_ros.models.interfaces import Detection
 
 SCREENS = ("picture", "poster", "tv", "monitor")
 BEARERS = (*SCREENS, "noticeboard", "calendar", "magazine", "book", "laptop", "tablet", "phone")

@@ -23,7 +23,7 @@ from selftalk_ros.perception.positions import locate
 from selftalk_ros.perception.windows import Windows
 
 if TYPE_CHECKING:
-    from selftalk_ros.models.detector import Detection
+    from selftalk_ros.models.interfaces import Detection
     from selftalk_ros.models.loading import Models
 
 MOST_BOXES = 40

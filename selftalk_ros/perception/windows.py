@@ -15,7 +15,7 @@ from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import Evidence
 
 if TYPE_CHECKING:
-    from selftalk_ros.models.embedder import SiglipEmbedder
+    from selftalk_ros.models.fast.siglip import SiglipEmbedder
 
 CELLS = 14  # along each side of the picture
 SMALL = 2  # cells along each side of the smallest window

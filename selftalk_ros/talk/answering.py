@@ -11,7 +11,7 @@ from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import Parser, key
-from selftalk_ros.models.calibration import Evidence, asks_for_several, logit
+from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.change import close_up
@@ -88,7 +88,9 @@ class Answerer:
         if any(self._lessons.is_there(label, scene) is False for label in labels):
             return None
         agreed = any(_agrees(finding, each.text) for each in others)
-        evidence = Evidence(finding.probability, query.attribute, from_scene=True, seen=agreed)
+        evidence = AnswerEvidence(
+            finding.probability, query.attribute, from_scene=True, seen=agreed
+        )
         fact = self._fact(query, finding.value, evidence, "scene")
         about = _about(query, scene)
         return Reply(query, fact, about, finding.found, labels, evidence, finding.where)
@@ -188,7 +190,7 @@ class Answerer:
         about = _about(query, scene)
         if query.attribute == "presence" and not query.ground and query.subject in presence:
             # "Is there a dog?" meets the same test as "What color is the dog?".
-            seen = Evidence(presence[query.subject], query.attribute, from_scene=True)
+            seen = AnswerEvidence(presence[query.subject], query.attribute, from_scene=True)
             return Reply(query, self._fact(query, "yes", seen, "scene"), about, evidence=seen)
         boxed = self._from_scene(query, scene, options)
         if boxed and boxed.evidence and boxed.evidence.seen:
@@ -209,7 +211,11 @@ class Answerer:
         return best or replace(_unknown(query), about=about)
 
     def _fact(
-        self, query: Query, value: str, evidence: Evidence | None, source: Literal["scene", "model"]
+        self,
+        query: Query,
+        value: str,
+        evidence: AnswerEvidence | None,
+        source: Literal["scene", "model"],
     ) -> Fact:
         confidence = self._models.preset.calibration(evidence) if evidence else None
         if confidence is not None and confidence < self._thresholds.unknown:
@@ -276,9 +282,9 @@ def _evidence(
     options: Sequence[Answer],
     presence: Mapping[str, float],
     scene: Scene,
-) -> Evidence:
+) -> AnswerEvidence:
     noun = _named(query, option.text)
-    return Evidence(
+    return AnswerEvidence(
         option.confidence or 0.0,
         _kind(query),
         several=asks_for_several(query.text),

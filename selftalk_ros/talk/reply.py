@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import Thing
-from selftalk_ros.models.calibration import Evidence
+from selftalk_ros.models.calibration import AnswerEvidence
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,6 @@ class Reply:
     """Those that the answer names."""
     nouns: tuple[str, ...] = ()
     """What the answer names, in the scene or not."""
-    evidence: Evidence | None = None
+    evidence: AnswerEvidence | None = None
     where: str = ""
     """Where the subject is, as in "on the sofa"."""

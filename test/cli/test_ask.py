@@ -4,7 +4,7 @@ import pytest
 from commands import invoke, records, run
 from model_server import kitchen, serving
 
-from selftalk_ros.models import connection
+from selftalk_ros.models.backends import connection
 
 
 @pytest.fixture

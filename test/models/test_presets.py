@@ -4,7 +4,7 @@ import torch
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.calibration import Calibration, Evidence
+from selftalk_ros.models.calibration import AnswerEvidence, Calibration
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import Thresholds, built_in_names, copy_preset, read_preset
 
@@ -52,7 +52,7 @@ def test_calibration_recovers_known_weights():
     chance = np.random.default_rng(0)
     truth = Calibration(0.7, -0.4, referee=0.3, scene=0.5, kinds={"scene count": -1.0})
     evidence = [
-        Evidence(first, "count" * boxed, boxed, referee=second)
+        AnswerEvidence(first, "count" * boxed, boxed, referee=second)
         for (first, second), boxed in zip(
             chance.random((9000, 2)), [False, True] * 4500, strict=True
         )
@@ -63,7 +63,13 @@ def test_calibration_recovers_known_weights():
 
 
 def test_calibration_survives_a_one_sided_sample():
-    assert 0.5 < Calibration.fit([Evidence(1.0), Evidence(0.9)], [True, True])(Evidence(0.9)) < 1
+    assert (
+        0.5
+        < Calibration.fit([AnswerEvidence(1.0), AnswerEvidence(0.9)], [True, True])(
+            AnswerEvidence(0.9)
+        )
+        < 1
+    )
 
 
 def test_a_format_1_preset_keeps_its_calibration_and_loses_its_second_rating(tmp_path):
@@ -172,6 +178,6 @@ def test_a_full_gpu_is_named_with_the_fix(monkeypatch):
     def too_large(part, device):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr("selftalk_ros.models.smolvlm.SmolVlm", too_large)
+    monkeypatch.setattr("selftalk_ros.models.fast.smolvlm.SmolVlm", too_large)
     with pytest.raises(ModelError, match=r"too little free memory for the asker.*device cpu"):
         load_models(Settings(), pytest.fail)

@@ -6,7 +6,7 @@ import pytest
 from fakes import no_models, photo
 
 from selftalk_ros.core.frame import Frame
-from selftalk_ros.models.detector import Detection
+from selftalk_ros.models.interfaces import Detection
 from selftalk_ros.perception.scene import Perception
 
 ROOM = np.repeat(photo("stereo_motorcycle").mean(axis=2, keepdims=True), 3, axis=2).astype(np.uint8)

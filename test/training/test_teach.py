@@ -9,7 +9,7 @@ import pytest
 from fakes import photo
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.models.adapter import Adapter
+from selftalk_ros.models.fast.adapter import Adapter
 from selftalk_ros.models.presets import read_preset
 from training import teach
 from training.data.samples import Sample

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, one_hot
 from tqdm import tqdm
 
-from selftalk_ros.models.adapter import Adapter
-from selftalk_ros.models.blip import Blip
+from selftalk_ros.models.fast.adapter import Adapter
+from selftalk_ros.models.fast.blip import Blip
 from selftalk_ros.models.presets import Part
 from selftalk_ros.sources.decode import read_image
 from training.data.samples import Sample, by_image

@@ -20,8 +20,8 @@ def check(settings: Settings) -> str:
         return ""
     import numpy as np
 
-    from selftalk_ros.models.chat import EMPTY_RUN
-    from selftalk_ros.models.server import Server
+    from selftalk_ros.models.backends.chat import EMPTY_RUN
+    from selftalk_ros.models.backends.server import Server
 
     for part in servers.values():
         blank = Server(part, None).look(np.full((224, 224, 3), 128, np.uint8))

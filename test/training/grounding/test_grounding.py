@@ -9,7 +9,7 @@ from fakes import photo, scripted
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
-from selftalk_ros.models.calibration import Evidence
+from selftalk_ros.models.calibration import AnswerEvidence
 from selftalk_ros.models.presets import read_preset
 from training import calibrate, soundness
 from training.data.samples import DataError, Sample
@@ -109,7 +109,7 @@ def test_calibrating_on_wrong_answers_lowers_confidence(kit, trained, tmp_path):
     options = "--data", data, "--images", kit, "--model", trained, "--out", tmp_path / "new"
     miniature.invoke(calibrate.main, *options)
     old, new = (read_preset(str(folder)).calibration for folder in (trained, tmp_path / "new"))
-    assert new(Evidence(0.99, "other")) < min(0.85, old(Evidence(0.99)))
+    assert new(AnswerEvidence(0.99, "other")) < min(0.85, old(AnswerEvidence(0.99)))
     assert miniature.load(tmp_path / "new").preset.calibration == new
 
 
@@ -121,7 +121,9 @@ def test_soundness_is_fitted_to_a_judges_labels(default_models, tmp_path, monkey
     data.write_text("image,question,answer\n1.png,What is this?,cup\n")
     miniature.invoke(soundness.main, "--data", data, "--out", out)
     pairs = json.loads((out / "sheet.json").read_bytes())["pairs"]
-    evidence = [Evidence(**e["evidence"]) for e in json.loads((out / "key.json").read_bytes())]
+    evidence = [
+        AnswerEvidence(**e["evidence"]) for e in json.loads((out / "key.json").read_bytes())
+    ]
     right = [each.group == evidence[0].group for each in evidence]
     assert len(pairs) == len(right) > sum(right)
     verdicts = [

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.detector import LEAST_SCORE, Detection
-from selftalk_ros.models.layers.attention import attend, split_heads
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.resnet import ResNet
+from selftalk_ros.models.fast.attention import attend, split_heads
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.pretrained import Pretrained
+from selftalk_ros.models.fast.resnet import ResNet
+from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.pretrained import Pretrained
 
 DEFAULTS = {"hub": {}, "folder": "", "side": 320, "int8": True, "cuda_graphs": False}
 EPSILON = 1e-5

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv1d, gelu, linear
 
-from selftalk_ros.models.layers.attention import attend, split_heads
-from selftalk_ros.models.layers.checkpoint import Checkpoint, Layer
+from selftalk_ros.models.fast.attention import attend, split_heads
+from selftalk_ros.models.fast.checkpoint import Checkpoint, Layer
 
 _EPSILON = 1e-5
 

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import rms_norm, scaled_dot_product_attention, silu
 
-from selftalk_ros.models.layers.attention import as_bias
-from selftalk_ros.models.layers.checkpoint import Checkpoint
+from selftalk_ros.models.fast.attention import as_bias
+from selftalk_ros.models.fast.checkpoint import Checkpoint
 
 SLOTS = 1024  # tokens that the cache holds
 

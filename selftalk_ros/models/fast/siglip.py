@@ -24,10 +24,10 @@ from tqdm import tqdm
 
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models import nouns
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.vit import Block, Vit
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.pretrained import Pretrained
+from selftalk_ros.models.fast.vit import Block, Vit
 from selftalk_ros.models.presets import Part, Preset
-from selftalk_ros.models.pretrained import Pretrained
 
 Vectors: TypeAlias = NDArray[np.float32]
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.chat import (
+from selftalk_ros.models.backends.chat import (
     ALTERNATIVES,
     HIDDEN_REASONING,
     TEMPERATURE,
@@ -24,7 +24,7 @@ from selftalk_ros.models.chat import (
     question_in,
     shrunk,
 )
-from selftalk_ros.models.connection import Connection, Fault
+from selftalk_ros.models.backends.connection import Connection, Fault
 from selftalk_ros.models.presets import Part
 
 DEFAULTS = {

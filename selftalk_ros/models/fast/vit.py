@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate, normalize
 
-from selftalk_ros.models.layers.attention import attend, split_heads
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.int8 import for_many_rows
+from selftalk_ros.models.fast.attention import attend, split_heads
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.int8 import for_many_rows
 
 
 class Vit:

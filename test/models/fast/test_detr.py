@@ -7,8 +7,8 @@ import pytest
 import torch
 from fakes import photo
 
-from selftalk_ros.models.detector import Detector
-from selftalk_ros.models.detr import Detr
+from selftalk_ros.models.backends.transformers_detector import TransformersDetector
+from selftalk_ros.models.fast.detr import Detr
 from selftalk_ros.models.presets import read_preset
 
 CPU = torch.device("cpu")
@@ -21,7 +21,7 @@ def detr():
 
 
 def test_it_finds_what_transformers_finds(detr):
-    stock = Detector(replace(PART, kind="transformers"), CPU)
+    stock = TransformersDetector(replace(PART, kind="transformers"), CPU)
     assert detr.labels == stock.labels
     for picture in (photo("coffee"), photo("astronaut")[:, 120:340]):
         ours = detr.detect(picture, ())

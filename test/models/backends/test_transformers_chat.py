@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.chat import Turn, shrunk
+from selftalk_ros.models.backends.chat import Turn, shrunk
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import read_preset
 

@@ -4,37 +4,26 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
+import transformers
 from PIL import Image
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.core.frame import Box, Pixels
+from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.calibration import logit
+from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
 from selftalk_ros.models.presets import Part
 
 DEFAULTS = {"hub": {}, "folder": "", "side": 320, "confident": 0.5, "nouns": []}
-LEAST_SCORE = 0.05
 CONFIDENT = 0.95  # DETR's score for a thing that is as likely there as at another's `confident`
 STEEPNESS = 2.0  # of DETR's log-odds, against those of a detector that scores classes one by one
 CONFIDENT_ZERO_SHOT = 0.3
 
 
-@dataclass(frozen=True)
-class Detection:
-    label: str
-    """The detector's own name for the class."""
-    score: float
-    """On DETR's scale, where most true things score above 0.9."""
-    box: Box
-
-
-class Detector:
+class TransformersDetector:
     def __init__(self, part: Part, device: torch.device) -> None:
-        import transformers  # takes seconds, and `Detection` is wanted without it
-
         options = part.checked(DEFAULTS)
         if options["confident"] >= 1:
             raise ModelError(f"{part.file}: confident must be a score between 0 and 1.")

@@ -18,12 +18,11 @@ from benchmarks import random_models
 from benchmarks.measuring import plain_avx2
 from benchmarks.workloads import TEXTS
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models import pretrained
-from selftalk_ros.models.blip import Blip
-from selftalk_ros.models.layers import int8
+from selftalk_ros.models.fast import int8, pretrained
+from selftalk_ros.models.fast.blip import Blip
+from selftalk_ros.models.fast.smolvlm import BRIEFLY, SmolVlm
 from selftalk_ros.models.loading import Models
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.smolvlm import BRIEFLY, SmolVlm
 
 QUESTIONS = ["What is this?", "What color is the saucer under the cup on the table?"]
 CUP = photo("coffee")

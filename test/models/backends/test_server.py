@@ -22,8 +22,8 @@ from PIL import Image
 
 from selftalk_ros.core.errors import ModelError, ServerError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models import connection
-from selftalk_ros.models.chat import UNUSABLE_RUN
+from selftalk_ros.models.backends import connection
+from selftalk_ros.models.backends.chat import UNUSABLE_RUN
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.shorthand import server_address
 

@@ -14,7 +14,7 @@ from transformers.utils import logging
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.chat import (
+from selftalk_ros.models.backends.chat import (
     ALTERNATIVES,
     TEMPERATURE,
     Chat,
@@ -24,9 +24,9 @@ from selftalk_ros.models.chat import (
     Turn,
     shrunk,
 )
+from selftalk_ros.models.backends.tower import Seen, encoding_once
 from selftalk_ros.models.device import precision
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.tower import Seen, encoding_once
 
 DEFAULTS = {
     "hub": {},
@@ -43,7 +43,7 @@ BARE_PROMPT = "Question: {text} Answer:"  # for a model that has no chat templat
 TOP_K = 12
 
 
-class Generic:
+class TransformersChat:
     def __init__(self, part: Part, device: torch.device) -> None:
         options = self._options = part.checked(DEFAULTS)
         self.openers: Sequence[str] = options["openers"]

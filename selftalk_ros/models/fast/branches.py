@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from selftalk_ros.models.layers.llama import SLOTS
+from selftalk_ros.models.fast.llama import SLOTS
 
 if TYPE_CHECKING:
-    from selftalk_ros.models.smolvlm import SmolVlm
+    from selftalk_ros.models.fast.smolvlm import SmolVlm
 
 Branch: TypeAlias = tuple[int, ...]
 

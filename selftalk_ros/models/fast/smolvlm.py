@@ -16,12 +16,12 @@ from torch import Tensor
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.branches import Branch, Branches
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.llama import SLOTS, Llama
-from selftalk_ros.models.layers.vit import Vit
+from selftalk_ros.models.fast.branches import Branch, Branches
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.llama import SLOTS, Llama
+from selftalk_ros.models.fast.pretrained import Pretrained, side_of
+from selftalk_ros.models.fast.vit import Vit
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.pretrained import Pretrained, side_of
 
 BRIEFLY = "\nGive a very brief answer."
 # Told to ask a question, a model of this size describes the picture. Shown a list, it carries on.

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.chat import LIST, LONGEST, Chat, Completion, ReplyMonitor, Token
+from selftalk_ros.models.backends.chat import LIST, LONGEST, Chat, Completion, ReplyMonitor, Token
 
 
 def saying(text, ended=True, tokens=()):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from fakes import photo
 
-from selftalk_ros.models.embedder import PROMPT, SiglipEmbedder
+from selftalk_ros.models.fast.siglip import PROMPT, SiglipEmbedder
 from selftalk_ros.models.presets import read_preset
 
 PART = read_preset("default").embedder
@@ -37,6 +37,6 @@ def test_it_matches_transformers_and_reads_each_name_once(tmp_path, monkeypatch)
     )
     assert (embedder.names(names) * stock.text_embeds.numpy()).sum(axis=1).min() > 0.995
 
-    monkeypatch.setattr("selftalk_ros.models.embedder._NameVectors._encode", pytest.fail)
+    monkeypatch.setattr("selftalk_ros.models.fast.siglip._NameVectors._encode", pytest.fail)
     again = SiglipEmbedder(PART, torch.device("cpu"))
     assert np.array_equal(again.names(("sofa",))[0], embedder.names(names)[1])

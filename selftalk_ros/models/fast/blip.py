@@ -20,13 +20,13 @@ from torch.nn.functional import gelu, pad
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.adapter import Adapter
-from selftalk_ros.models.layers.attention import as_bias
-from selftalk_ros.models.layers.bert import Bert
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.vit import Vit
+from selftalk_ros.models.fast.adapter import Adapter
+from selftalk_ros.models.fast.attention import as_bias
+from selftalk_ros.models.fast.bert import Bert
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.pretrained import Pretrained, side_of
+from selftalk_ros.models.fast.vit import Vit
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.pretrained import Pretrained, side_of
 
 CANDIDATES = 3
 HOPELESS = math.log(0.1)  # a rival that falls this far behind a finished answer is not waited for

@@ -6,7 +6,7 @@ import transformers as hf
 from fakes import photo
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.detector import Detector
+from selftalk_ros.models.backends.transformers_detector import TransformersDetector
 from selftalk_ros.models.presets import Part
 
 SMALL = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
@@ -15,7 +15,7 @@ SMALL |= {"num_attention_heads": 2}
 
 def load(folder, **options):
     part = Part("transformers", {"folder": ".", **options}, folder)
-    return Detector(part, torch.device("cpu"))
+    return TransformersDetector(part, torch.device("cpu"))
 
 
 def check(found, names):

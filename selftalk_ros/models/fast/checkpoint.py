@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.layers.int8 import BLOCK, Int8Linear
+from selftalk_ros.models.fast.int8 import BLOCK, Int8Linear
 
 Layer: TypeAlias = Callable[[Tensor], Tensor]
 

@@ -17,9 +17,9 @@ from torch import Tensor
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.device import precision
-from selftalk_ros.models.layers import int8
-from selftalk_ros.models.layers.checkpoint import Checkpoint
-from selftalk_ros.models.layers.graphs import Graphed, Outputs
+from selftalk_ros.models.fast import int8
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.graphs import Graphed, Outputs
 from selftalk_ros.models.presets import Part
 
 
