@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from selftalk_ros.core.errors import ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.language import nouns
+from selftalk_ros.language import numbers
 from selftalk_ros.models.calibration import AnswerEvidence, Calibration
 from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.models.presets import copy_preset
@@ -58,7 +58,7 @@ def _is_right(reply: Reply, sample: Sample) -> bool:
     if reply.fact.source != "scene":
         return is_right(value, sample)
     if value.startswith("at least"):
-        return (nouns.number(sample.answers[0]) or 0) >= (nouns.number(value) or 0)
+        return (numbers.number(sample.answers[0]) or 0) >= (numbers.number(value) or 0)
     return all(is_listed(each, sample) for each in value.split(", "))
 
 

@@ -352,3 +352,150 @@ rooms:
   - harbor
   - ski slope
   - sports ground
+
+# The sections below say how words relate. Another preset's file always adds to them.
+
+tops:  # things stand on these; seats and people only stand beside them
+  - table, coffee table, desk, counter, nightstand
+
+seats:  # people and animals can be on these too
+  - sofa, bed, bench, chair, stool
+
+surfaces:  # other things that things lie on
+  - shelf, plate, tray, cutting board
+
+containers:  # things are in these
+  - bowl, basket, sink, bookcase
+
+displays:  # what is seen within these is only a picture
+  - picture, poster, tv, monitor
+
+carriers:  # these may have a picture on them
+  - noticeboard, calendar, magazine, book, laptop, tablet, phone
+
+panes:  # what is seen within these is somewhere else
+  - window, mirror
+
+synonyms:  # what people call one and the same thing
+  - sofa, couch, settee, loveseat
+  - tv, television, telly, tv set, television set
+  - cup, mug, teacup
+  - refrigerator, fridge
+  - phone, telephone
+  - cell phone, cellphone, mobile, mobile phone, smartphone
+  - carpet, rug
+  - picture, photo, photograph, painting
+  - counter, countertop, worktop
+  - cabinet, cupboard
+  - bookshelf, bookcase
+  - bathtub, tub, bath
+  - curtain, drape
+  - pillow, cushion
+  - floor, ground, flooring
+  - blanket, bedspread, comforter, duvet, quilt
+  - oven, stove, cooker
+  - sink, basin, washbasin
+  - backpack, rucksack, knapsack, back pack, school bag
+  - handbag, purse
+  - bicycle, bike
+  - faucet, tap
+  - motorcycle, motorbike
+  - airplane, aeroplane, plane
+  - truck, lorry
+  - car, automobile
+  - donut, doughnut
+  - plant, potted plant, pottedplant, houseplant, pot plant
+  - remote, remote control, clicker
+  - bin, trash can, trashcan, garbage can, dustbin, wastebasket, waste basket, wastebin
+  - teddy bear, teddy
+  - hair dryer, hair drier, hairdryer
+  - toilet, loo, lavatory
+  - tie, necktie
+  - glasses, spectacles, eyeglasses, specs
+  - closet, wardrobe
+  - microwave, microwave oven
+  - laptop, laptop computer, notebook computer
+  - coffee machine, coffee maker, coffeemaker
+  - hot dog, hotdog
+  - ball, sports ball
+  - dog, puppy, doggy
+  - cat, kitten, kitty
+  - stairs, staircase, stairway
+  - flashlight, torch
+  - sweater, jumper, pullover
+  - pants, trousers
+  - sneaker, trainer
+  - umbrella, brolly
+  - nightstand, night stand, bedside table
+  - dresser, chest of drawers
+  - washing machine, washer
+  - vacuum, vacuum cleaner, hoover
+  - whiteboard, white board
+  - tennis racket, racket, racquet
+  - person, someone, somebody, anyone, anybody, human, visitor, guest
+  - living room, lounge, sitting room
+  - hallway, corridor, hall
+  - bathroom, restroom, washroom
+  - laboratory, lab
+  - garden, yard, backyard
+
+kinds:  # a noun, then what it may also mean: a backpack is a bag
+  - bag, backpack, handbag, suitcase, briefcase, satchel, tote
+  - luggage, suitcase, backpack
+  - table, desk, nightstand
+  - chair, armchair, stool, recliner
+  - seat, chair, sofa, bench
+  - phone, cell phone
+  - computer, laptop, pc
+  - screen, monitor, tv
+  - monitor, tv
+  - light, lamp, chandelier
+  - shelf, bookshelf
+  - picture, poster
+  - bottle, flask
+  - shoe, sneaker, boot, sandal, slipper
+  - hat, cap, beanie
+  - coat, jacket
+  - dish, plate, bowl, saucer
+  - furniture, seat, table, bed, cabinet, shelf, dresser, closet
+  - cutlery, fork, knife, spoon
+  - utensil, cutlery
+  - appliance, refrigerator, oven, microwave, toaster, kettle, dishwasher, washing machine, coffee
+    machine, blender
+  - device, computer, phone, screen, remote, tablet, printer
+  - fruit, apple, banana, orange, pear, grape, lemon, peach, strawberry, melon, pineapple
+  - vegetable, broccoli, carrot, tomato, potato, onion, cucumber, lettuce
+  - food, fruit, vegetable, sandwich, pizza, donut, cake, hot dog, bread, cookie, cheese
+  - drink, coffee, tea, juice, wine, beer, milk
+  - pet, dog, cat, rabbit, hamster
+  - animal, pet, bird, horse, sheep, cow, elephant, bear, zebra, giraffe
+  - vehicle, car, truck, bus, bicycle, motorcycle, train, boat, airplane, van
+  - toy, teddy bear, ball, doll, kite, frisbee
+  - room, kitchen, bedroom, bathroom, living room, office, hallway, classroom, library, basement,
+    garage, lobby, laboratory, nursery, attic, study, workshop, pantry, studio, cafeteria
+  - glass, wine glass, beer glass, water glass, drinking glass, champagne glass, pint glass, shot
+    glass, juice glass, whisky glass, cocktail glass
+
+opposites:  # a state, then the states that deny it
+  - open, closed, shut
+  - on, off
+  - clean, dirty
+  - tidy, messy, untidy, cluttered
+  - full, empty
+  - up, down
+  - wet, dry
+  - bright, dark
+  - awake, asleep, sleeping
+  - standing, sitting
+
+uncountable:  # these take no "a" and no plural
+  - art, artwork, bedding, beer, bread, broccoli, butter, cardboard, cereal, cheese, clothing,
+    clutter, cocoa, coffee, concrete, cutlery, dirt, equipment, everything, fabric, fire, flooring,
+    food, fruit, fur, furniture, garbage, grass, hair, ice, juice, junk, laundry, leather, lighting,
+    linen, luggage, mail, meat, metal, milk, money, nobody, nothing, paint, paper, pasta, plastic,
+    rain, rice, rubbish, salt, sand, shampoo, silverware, sky, smoke, snow, soap, someone,
+    something, soup, steel, sugar, sunlight, tea, text, toothpaste, trash, wallpaper, water, wine,
+    wood, writing
+
+plural:  # these have no singular
+  - clothes, headphones, jeans, pants, pliers, scissors, shorts, stairs, sunglasses, trousers

@@ -6,56 +6,23 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from selftalk_ros.language import thesaurus
+from selftalk_ros.language import ontology
+from selftalk_ros.language.inflection import ENGLISH
+from selftalk_ros.language.numbers import number
+from selftalk_ros.language.ontology import Ontology
 
-
-def _words(text: str) -> list[str]:
-    return text.split()
-
-
-_NUMBERS = _words(
-    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty"""
-)
-_OTHER_NUMBERS = {"none": 0, "no": 0, "single": 1, "couple": 2, "pair": 2, "dozen": 12}
 DETERMINERS = frozenset(
-    _words("a an the this that these those my your his her their its our some any no another")
+    {"a", "an", "the", "this", "that", "these", "those", "some", "any", "no", "another"}
+    | {"my", "your", "his", "her", "their", "its", "our"}
 )
 COLORS = frozenset(
-    _words("red orange yellow green blue purple pink brown black white gray grey silver beige tan")
+    {"red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"}
+    | {"black", "white", "gray", "grey", "silver", "beige", "tan"}
 )
-_UNCOUNTED = frozenset(
-    _words(
-        """water coffee cocoa tea milk juice wine beer food fruit bread soap luggage clothing
-        bedding furniture art artwork trash garbage rubbish grass snow sand sky laundry equipment
-        hair sunlight toothpaste shampoo fur rice pasta cereal wallpaper writing text smoke fire
-        dirt clutter junk rain paint linen silverware cutlery lighting flooring broccoli cheese
-        butter sugar salt soup meat money mail ice wood metal plastic leather fabric paper cardboard
-        concrete steel nothing something everything someone nobody"""
-    )
+_ABSTRACT = frozenset(
+    ["object", "item", "thing", "stuff", "one", "something", "anything", "area", "part", "place"]
 )
-_ONLY_PLURAL = frozenset(
-    _words("scissors pants trousers jeans shorts clothes stairs sunglasses headphones pliers")
-)
-_ABSTRACT = frozenset(_words("object item thing stuff one something anything area part place"))
-_PLURALS = {
-    "person": "people",
-    "man": "men",
-    "woman": "women",
-    "child": "children",
-    "foot": "feet",
-    "tooth": "teeth",
-    "goose": "geese",
-    "mouse": "mice",
-    "cactus": "cacti",
-    "sheep": "sheep",
-    "fish": "fish",
-    "knife": "knives",
-    **{word: f"{word[:-1]}ves" for word in _words("shelf bookshelf leaf loaf scarf half calf")},
-    **{word: f"{word}es" for word in _words("bus lens canvas gas tomato potato mango")},
-    **{word: f"{word}s" for word in _words("ski taxi menu tie pie cookie movie hoodie beanie")},
-}
-_SINGULARS = {many: one for one, many in _PLURALS.items()}
+_CACHED = 50_000
 
 
 def _split(phrase: str) -> tuple[str, str, str]:
@@ -67,35 +34,33 @@ def _split(phrase: str) -> tuple[str, str, str]:
 
 def singular(phrase: str) -> str:
     before, noun, after = _split(phrase)
-    if noun in _SINGULARS:
-        noun = _SINGULARS[noun]
-    elif noun in _PLURALS or noun in _ONLY_PLURAL or noun.endswith(("ss", "us", "is", "'s")):
-        pass
-    elif noun.endswith("ies"):
-        noun = f"{noun[:-3]}y"
-    elif len(noun) > 2:
-        noun = (
-            noun[:-2] if noun.endswith(("sses", "shes", "ches", "xes")) else noun.removesuffix("s")
-        )
-    return before + noun + after
+    return before + _singular(noun, ontology.current()) + after
+
+
+@lru_cache(_CACHED)
+def _singular(noun: str, known: Ontology) -> str:
+    """inflect takes any final s for a plural's, also that of "cactus" and "lens"."""
+    if not re.fullmatch(r"[\w-]{3,}", noun) or noun in known.plural | known.uncountable:
+        return noun
+    one = ENGLISH.singular_noun(noun) or noun
+    if one in known.nouns:
+        return one
+    if noun.endswith("s") and noun[:-1] in known.nouns:
+        return noun[:-1]
+    return noun if noun.endswith(("us", "is")) or ENGLISH.plural_noun(noun) == f"{noun}es" else one
 
 
 def plural(phrase: str) -> str:
     """Leaves alone what is plural already or cannot be counted."""
     before, noun, after = _split(phrase)
-    if is_plural(phrase) or (noun in _UNCOUNTED and not after):
+    uncountable = noun in ontology.current().uncountable and not after
+    if uncountable or is_plural(phrase) or not noun[-1:].isalnum():
         return phrase
-    if noun in _PLURALS:
-        noun = _PLURALS[noun]
-    elif re.search("[^aeiou]y$", noun):
-        noun = f"{noun[:-1]}ies"
-    else:
-        noun += "es" if noun.endswith(("s", "sh", "ch", "x")) else "s"
-    return before + noun + after
+    return before + ENGLISH.plural_noun(noun) + after
 
 
 def is_plural(phrase: str) -> bool:
-    return singular(phrase) != phrase or _split(phrase)[1] in _ONLY_PLURAL
+    return singular(phrase) != phrase or _split(phrase)[1] in ontology.current().plural
 
 
 def head(phrase: str) -> str:
@@ -106,26 +71,14 @@ def head(phrase: str) -> str:
 def with_article(phrase: str) -> str:
     """ "a mug", "an apple", "books", "water", "the lab's backpack"."""
     lower = phrase.lower()
-    first = lower.partition(" ")[0]
-    determined = not first or first in DETERMINERS or first in _NUMBERS or first.endswith("'s")
-    if determined or is_plural(lower) or head(lower) in _UNCOUNTED:
+    first = next(iter(lower.split()), "")
+    counted = first.isalpha() and number(first, vague=False) is not None
+    determined = not first or first in DETERMINERS or counted or first.endswith("'s")
+    if determined or is_plural(lower) or head(lower) in ontology.current().uncountable:
         return phrase
-    vowel = re.match(
-        r"(?!uni|u[^aeiou][aeiou]|usb|eu|one)[aeiou8]|hour|x-|[lh][cd][dm]|led\b", lower
-    )
-    return f"{'an' if vowel else 'a'} {phrase}"
-
-
-def number_word(count: int) -> str:
-    return _NUMBERS[count] if 0 <= count < len(_NUMBERS) else str(count)
-
-
-def number(text: str) -> int | None:
-    """The one number in "three", "3 chairs" or "a couple"."""
-    known = {word: count for count, word in enumerate(_NUMBERS)} | _OTHER_NUMBERS
-    words = re.findall(r"\w+", text.lower())
-    found = [known[w] if w in known else int(w) for w in words if w in known or w.isdecimal()]
-    return found[0] if len(found) == 1 else None
+    word = phrase.split()[0]
+    spelt = not re.search("[aeiouy]", first)  # an LCD
+    return f"{ENGLISH.a(word.upper() if spelt else word).split()[0]} {phrase}"
 
 
 def concept(phrase: str) -> str:
@@ -145,7 +98,7 @@ def is_abstract(phrase: str) -> bool:
 
 
 def is_room(phrase: str) -> bool:
-    return thesaurus.includes("room", concept(phrase))
+    return ontology.current().includes("room", concept(phrase))
 
 
 def same_thing(phrase: str, label: str) -> bool:
@@ -162,24 +115,28 @@ def best_match(phrase: str, labels: Iterable[str]) -> str | None:
     return best if best is not None and same_thing(phrase, best) else None
 
 
-@lru_cache(maxsize=50_000)
 def parts(phrase: str) -> tuple[tuple[str, ...], str]:
-    """The modifiers, and the longest name at the phrase's end that the thesaurus has."""
+    """The modifiers, and the longest name at the phrase's end that the ontology has."""
+    return _parts(phrase, ontology.current())
+
+
+@lru_cache(_CACHED)
+def _parts(phrase: str, known: Ontology) -> tuple[tuple[str, ...], str]:
     phrase = phrase.lower().replace("_", " ").replace("grey", "gray").rpartition("'s ")[2]
     words = tuple(word for word in phrase.split() if word not in DETERMINERS)
-    if " ".join(words) not in thesaurus.KNOWN:
-        words = tuple(" ".join(words).partition(" of ")[0].split())
+    if "of" in words[1:] and " ".join(words) not in known.known:  # glasses of wine are counted
+        words = tuple(singular(" ".join(words[: words.index("of", 1)])).split())
     for start in range(len(words)):
         ending = " ".join(words[start:])
         for name in (ending, singular(ending)):
-            if name in thesaurus.KNOWN:
-                return words[:start], thesaurus.SYNONYMS.get(name, name)
+            if name in known.known:
+                return words[:start], known.synonyms.get(name, name)
     return words[:-1], singular(words[-1]) if words else ""
 
 
 def _closeness(phrase: str, label: str) -> int:
     (said, wanted), (written, name) = parts(phrase), parts(label)
-    if not wanted or not thesaurus.includes(wanted, name):
+    if not wanted or not ontology.current().includes(wanted, name):
         return 0
     mine, theirs = set(said) - COLORS, set(written) - COLORS
     if mine and theirs and mine.isdisjoint(theirs):  # a coffee table is no dining table

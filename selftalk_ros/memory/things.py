@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT
-from selftalk_ros.language import nouns
+from selftalk_ros.language import nouns, numbers
 
 
 def sighted(exchange: Exchange) -> list[str]:
@@ -18,7 +18,7 @@ def sighted(exchange: Exchange) -> list[str]:
     if fact.attribute == "presence":
         things += [query.subject] * (fact.value == "yes")
     elif fact.attribute == "count":
-        things += [query.subject] * (nouns.number(fact.value) != 0)
+        things += [query.subject] * (numbers.number(fact.value) != 0)
     elif fact.attribute in ("identity", "holding", "place") and not exchange.things:
         things += [each.strip() for each in fact.value.lower().replace("_", " ").split(",")]
     if fact.attribute not in ("presence", "count") or query.subject in things:

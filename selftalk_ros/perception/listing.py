@@ -11,7 +11,7 @@ from scipy.special import expit
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import Thing
 from selftalk_ros.models.calibration import logit
-from selftalk_ros.models.nouns import Vocabulary
+from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.depictions import SCREENS
 from selftalk_ros.perception.evidence import Sighting, Weights, sources

@@ -15,7 +15,7 @@ from selftalk_ros.core.frame import Frame, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import Event, Scene
 from selftalk_ros.language.nouns import is_plural, with_article
-from selftalk_ros.models import nouns
+from selftalk_ros.models import vocabulary as nouns
 from selftalk_ros.perception import evidence
 from selftalk_ros.perception.events import LATELY, Judge
 from selftalk_ros.perception.glance import Glance

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import logit, softmax
 
 from selftalk_ros.core.frame import Box, Pixels
-from selftalk_ros.models.nouns import Vocabulary
+from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import Evidence
 

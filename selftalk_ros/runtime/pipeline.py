@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame, View
 from selftalk_ros.core.scene import Scene
+from selftalk_ros.language import ontology
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 from selftalk_ros.perception.scene import Perception
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.lessons import Lessons
@@ -30,6 +32,7 @@ class Pipeline:
     ) -> None:
         self.models = models
         self.store = store
+        ontology.use(read_vocabulary(models.preset.data_file(FILE_NAME)))
         self.parser = load_parser()
         lessons = Lessons(store, self.parser)
         self.talker = self.talker_type(models, self.parser, lessons, self._remember, seed, checks)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns
+from selftalk_ros.language import nouns, numbers
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
 from selftalk_ros.models.encoded_image import EncodedImage
@@ -234,7 +234,7 @@ def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:
 def _agrees(finding: Finding, answer: str) -> bool:
     if finding.found:
         return any(nouns.same_thing(answer, thing.label) for thing in finding.found)
-    counted, number = nouns.number(finding.value), nouns.number(answer)
+    counted, number = numbers.number(finding.value), numbers.number(answer)
     if counted is None or number is None:
         return False
     return number == counted if finding.value.isdecimal() else number >= counted
@@ -309,7 +309,7 @@ def _borne_out(query: Query, answer: str, scene: Scene) -> bool:
     subjects = things_called(query.subject, scene)
     if query.attribute == "count":
         counted = relations.count(scene, subjects[0].label)[0] if subjects else None
-        return bool(subjects) and nouns.number(answer) == counted
+        return bool(subjects) and numbers.number(answer) == counted
     found = things_called(_named(query, answer), scene)
     anchors = subjects or things_called(query.ground, scene)
     if not anchors:

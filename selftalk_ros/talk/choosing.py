@@ -12,7 +12,7 @@ import numpy as np
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON
-from selftalk_ros.language import nouns
+from selftalk_ros.language import nouns, numbers
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import key
 from selftalk_ros.models.encoded_image import EncodedImage
@@ -113,7 +113,7 @@ class Chooser:
             and not _echoes(each)
             and not _on_boxes_alone(each)
             and (each.query.attribute != "location" or phrasing.has_a_preposition(each.fact.value))
-            and nouns.number(each.fact.value) != 0
+            and numbers.number(each.fact.value) != 0
             and (each.fact.confidence is None or each.fact.confidence >= least)
         ]
         if len(self._guesses) > MOST_GUESSES:

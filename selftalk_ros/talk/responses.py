@@ -6,7 +6,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene, Thing
-from selftalk_ros.language import nouns, owners
+from selftalk_ros.language import nouns, numbers, owners
 from selftalk_ros.language.understanding.parser import Kind
 from selftalk_ros.perception.relations import side_of
 
@@ -84,7 +84,7 @@ def read_back(query: Query, value: str) -> str:
     if not value:
         return "Sorry, I take that back. What is the right answer?"
     if query.attribute == "count" and value.isdecimal():
-        value = f"{nouns.number_word(int(value)) if int(value) else 'no'} {query.subject}".strip()
+        value = f"{numbers.number_word(int(value)) if int(value) else 'no'} {query.subject}".strip()
     elif query.attribute in ("identity", "holding", "wearing", "place"):
         value = nouns.with_article(value)
     elif query.attribute in ("presence", "state"):

@@ -9,7 +9,7 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Fact, Lesson, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns, owners, thesaurus
+from selftalk_ros.language import nouns, ontology, owners
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.talk import responses
 from selftalk_ros.talk.lessons import LASTING, Lessons
@@ -61,7 +61,11 @@ class Teaching:
     def _answer(self, lesson: Lesson, last: Context, scene: Scene) -> Entry:
         query, before = last.query, last.exchange
         value = lesson.value if lesson.kind == "answer" else ""
-        if value and is_person(before.answer) and nouns.concept(value) not in thesaurus.KNOWN:
+        if (
+            value
+            and is_person(before.answer)
+            and nouns.concept(value) not in ontology.current().known
+        ):
             raise SelfTalkError(responses.NO_NAMES_OF_PEOPLE)
         denies = query.attribute in ("presence", "count") and value in ("no", "0")
         missing = query.subject if denies and not query.ground else ""
@@ -215,14 +219,14 @@ def _are_akin(noun: str, label: str) -> bool:
     names = nouns.concept(noun), nouns.concept(label)
     return nouns.same_thing(label, noun) or any(
         len(members) <= 8 and all(name in members for name in names)
-        for members in thesaurus.KINDS.values()
+        for members in ontology.current().kinds.values()
     )
 
 
 def _is_another_kind(name: Lesson) -> bool:
     """ "It's a plate" denies the saucer, but "it's called Rex" leaves the dog."""
     new, old = name.value, name.subject
-    common = new.islower() and nouns.concept(new) in thesaurus.KNOWN
+    common = new.islower() and nouns.concept(new) in ontology.current().known
     return common and not nouns.same_thing(old, new) and not nouns.same_thing(new, old)
 
 

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.models.loading import Models
-from selftalk_ros.models.nouns import Vocabulary
+from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import FEATURES, Evidence, Weights, sources
 from selftalk_ros.perception.glance import LEAST_SCORE, Glance

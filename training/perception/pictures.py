@@ -11,7 +11,7 @@ from PIL import Image
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Box
-from selftalk_ros.models.nouns import Vocabulary
+from selftalk_ros.models.vocabulary import Vocabulary
 
 HELD_OUT_EVERY = 3
 # Classes that go by other names in the vocabulary, or that span several of its labels.

@@ -10,7 +10,7 @@ from dataclasses import replace
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import PERSON, Event, Thing
-from selftalk_ros.language import nouns, owners
+from selftalk_ros.language import nouns, numbers, owners
 
 HEDGES = ("Hmm, {}, maybe?", "{}, I think.", "Maybe {}?", "{}, perhaps.")
 CANNOT_TELL = "I can't tell."
@@ -96,7 +96,7 @@ def called(thing: Thing) -> str:
 def the(thing: Thing, count: int = 1) -> str:
     """ "the mug", "the two mugs", "the lab's backpack"."""
     if count > 1:
-        return f"the {nouns.number_word(count)} {nouns.plural(thing.label)}"
+        return f"the {numbers.number_word(count)} {nouns.plural(thing.label)}"
     name = called(thing)
     return name if name.split()[0] in ("the", "my", "your") or "'s" in name else f"the {name}"
 
@@ -153,7 +153,7 @@ def _spoken(query: Query, fact: Fact) -> str:
         value = owners.whose(value) if query.attribute == "owner" else owners.turned(value)
     if query.attribute == "count":
         return re.sub(
-            r"\d+", lambda n: nouns.number_word(int(n[0])) if int(n[0]) else "none", value
+            r"\d+", lambda n: numbers.number_word(int(n[0])) if int(n[0]) else "none", value
         )
     if query.attribute in NAMING or (query.attribute == "kind" and _names_a_member(query, value)):
         return listed([each.strip() for each in value.split(",") if each.strip()] or [value])

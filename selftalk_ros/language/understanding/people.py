@@ -12,7 +12,7 @@ from itertools import groupby
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON
-from selftalk_ros.language import nouns, thesaurus
+from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.understanding import values
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
@@ -65,7 +65,7 @@ def reworded(reading: Reading) -> str:
 def is_person(span: Sequence[Word]) -> bool:
     words = [word for word in span if word.text != "'s"]
     name = nouns.concept(" ".join(word.text for word in words))
-    if name in thesaurus.KNOWN and name != PERSON and len(words) > 1:  # a vacuum cleaner
+    if name in ontology.current().known and name != PERSON and len(words) > 1:  # a vacuum cleaner
         return False
     return bool(words) and "person" in values.head(words).classes
 

@@ -54,13 +54,13 @@ def owner(reading: Reading) -> str:
 
 
 def query(reading: Reading, past: bool) -> Query:
-    period = periods.find(reading.text) if past else None
+    period = periods.find(reading.text) if past else ""
     if period:  # "on Monday" is no ground
-        words = [
-            replace(word, tag="") if period.start() <= word.start < period.end() else word
+        untagged = [
+            replace(word, tag="") if word.tag == "ground" and word.text in period.split() else word
             for word in reading.words
         ]
-        reading = replace(reading, words=words)
+        reading = replace(reading, words=untagged)
     grounds = reading.spans("ground")
     subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
     subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
@@ -98,7 +98,7 @@ def query(reading: Reading, past: bool) -> Query:
         ),
         owner=owner(reading),
         past=past and attribute != "hidden",
-        period=period[0].lower() if period else "",
+        period=period,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from selftalk_ros.core.query import IT, Lesson, Query
-from selftalk_ros.language import nouns, thesaurus
+from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.understanding import people, values
 from selftalk_ros.language.understanding.questions import noun, owner
 from selftalk_ros.language.understanding.tagger import Reading, Word, split
@@ -89,7 +89,9 @@ def _fitting(reading: Reading, last: Query) -> str:
     if attribute == "count":
         words = [word for word in reading.words if word.tag != "denied"]
         things = [word for word in words if "thing" in word.classes]
-        count = nouns.number(" ".join(w.text for w in words if w in span or "number" in w.classes))
+        count = numbers.number(
+            " ".join(w.text for w in words if w in span or "number" in w.classes)
+        )
         about = _is_about(noun(things), last)
         return str(count) if count is not None and about else ""
     if attribute == "location":
@@ -145,7 +147,7 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
         asked.remove(last.relation)
     if nouns.concept(said) in set(map(nouns.concept, asked)) - {nouns.concept(last.subject)}:
         return "no" if denied else "yes"
-    for one, others in thesaurus.OPPOSITES.items():
+    for one, others in ontology.current().opposites.items():
         sides = [word == one for word in asked if word in (one, *others)]
         if sides and said in (one, *others):
             return "yes" if ((said == one) == sides[-1]) != denied else "no"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from selftalk_ros.core.query import Attribute
-from selftalk_ros.language import nouns
+from selftalk_ros.language import numbers
 from selftalk_ros.language.understanding.tagger import Word
 
 YES_OR_NO: tuple[Attribute, ...] = ("presence", "state")
@@ -45,7 +45,7 @@ def fits(attribute: Attribute, words: Sequence[Word]) -> bool:
     if attribute in YES_OR_NO:
         return words[0].text in ("yes", "no")
     if attribute in ("count", "distance"):
-        return nouns.number(text) is not None or (attribute == "distance" and text[0].isdigit())
+        return numbers.number(text) is not None or (attribute == "distance" and text[0].isdigit())
     if attribute not in _CLASSES:
         return attribute in UNCHECKED and any(map(str.isalnum, text))
     if is_position(words):

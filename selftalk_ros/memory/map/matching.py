@@ -10,7 +10,7 @@ import numpy as np
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import Thing
-from selftalk_ros.language import thesaurus
+from selftalk_ros.language import ontology
 from selftalk_ros.memory.map.index import ObjectIndex
 from selftalk_ros.memory.map.looks import ALIKE, UNLIKE, VERY_ALIKE, likeness
 from selftalk_ros.memory.map.places import Alignment
@@ -30,7 +30,9 @@ SIZE_RATIO = 5.0  # between two views of one thing, of which one may show only a
 SAME_LABEL_IOU, OTHER_LABEL_IOU = 0.3, 0.7
 CARRYING = 30.0  # seconds out of sight before a named thing may turn up somewhere else
 
-CONFUSED = [frozenset([kind, *thesaurus.KINDS[kind]]) for kind in ("bag", "table", "screen")]
+CONFUSED = [
+    frozenset([kind, *ontology.current().kinds[kind]]) for kind in ("bag", "table", "screen")
+]
 
 # A score's whole part is the kind of evidence; within a kind, the fit decides.
 BY_LOOKS, BY_PLACE, BY_TRACK, BY_POSITION = 1, 4, 7, 10

@@ -174,7 +174,7 @@ class Search:
         return owned or found
 
     def _by_meaning(self) -> list[tuple[MappedThing, float]]:
-        """For a word that the thesaurus lacks."""
+        """For a word that the ontology lacks."""
         labels = list({each.label for each in self.map.things})
         if not (self.journal and (embedder := self.journal.meaning) and labels):
             return []

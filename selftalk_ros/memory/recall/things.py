@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from selftalk_ros.language import nouns, owners
+from selftalk_ros.language import nouns, numbers, owners
 from selftalk_ros.memory.clock import ago
 from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.map.snapshot import definite, indefinite, landmark_of
@@ -131,7 +131,7 @@ def _count(search: Search) -> Recollection:
         query.ground and f"{query.relation} the {query.ground}",
     )
     if gone:
-        which = f"{nouns.number_word(gone)} more" if there else "it" if gone == 1 else "they"
+        which = f"{numbers.number_word(gone)} more" if there else "it" if gone == 1 else "they"
         message += f" {sentence(which, 'has gone' if gone == 1 else 'have gone')}"
     return search.reply(message, str(count), "unsure", search.observations)
 

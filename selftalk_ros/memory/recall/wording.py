@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from selftalk_ros.core.scene import PERSON
-from selftalk_ros.language import nouns
+from selftalk_ros.language import nouns, numbers
 from selftalk_ros.memory.clock import ago
 from selftalk_ros.memory.map.belief import balance
 from selftalk_ros.memory.map.floor import bearing
@@ -23,9 +23,8 @@ def joined(parts: Sequence[str]) -> str:
 
 
 def counted(count: int, label: str) -> str:
-    return (
-        f"{nouns.number_word(count)} {nouns.singular(label) if count == 1 else nouns.plural(label)}"
-    )
+    noun = nouns.singular(label) if count == 1 else nouns.plural(label)
+    return f"{numbers.number_word(count)} {noun}"
 
 
 def inventory(things: Sequence[MappedThing]) -> str:
@@ -57,7 +56,7 @@ def way_to(seen: Moment, snapshot: MapSnapshot, position: Sequence[float] | None
     if metres < HERE:
         return "right by me" if position else "seen from here"
     count = round(metres)
-    far = "a metre" if count == 1 else f"{nouns.number_word(count)} metres"
+    far = "a metre" if count == 1 else f"{numbers.number_word(count)} metres"
     side = "left" if degrees > 0 else "right"
     turn = abs(degrees)
     direction = "ahead of me" if turn <= 45 else "behind me" if turn >= 135 else f"to my {side}"

@@ -23,11 +23,11 @@ from torch.nn.functional import gelu, linear, normalize
 from tqdm import tqdm
 
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models import nouns
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.pretrained import Pretrained
 from selftalk_ros.models.fast.vit import Block, Vit
 from selftalk_ros.models.presets import Part, Preset
+from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 
 Vectors: TypeAlias = NDArray[np.float32]
 
@@ -170,5 +170,5 @@ class _NameVectors:
 def prepare(preset: Preset) -> None:
     """Does what would slow the first start: works out the vectors of the preset's vocabulary."""
     if preset.embedder:
-        vocabulary = nouns.read_vocabulary(preset.data_file(nouns.FILE_NAME))
+        vocabulary = read_vocabulary(preset.data_file(FILE_NAME))
         SiglipEmbedder(preset.embedder, torch.device("cpu")).names(vocabulary.names)

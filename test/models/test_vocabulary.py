@@ -1,8 +1,8 @@
 import pytest
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.nouns import FILE_NAME, read_vocabulary
 from selftalk_ros.models.presets import read_preset
+from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 
 DEFAULT = read_vocabulary(read_preset("default").data_file(FILE_NAME))
 
