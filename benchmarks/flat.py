@@ -19,7 +19,7 @@ from benchmarks.flat_score import (
 )
 from selftalk_ros.demo.simulation import topics
 from selftalk_ros.demo.simulation.flat import Flat
-from selftalk_ros.sources.bags import Bag
+from selftalk_ros.sources.bags.bag import Bag
 from selftalk_ros.sources.opening import open_source
 
 WORLDS = Path(__file__).parents[1] / "worlds"

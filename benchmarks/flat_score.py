@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.demo.simulation.flat import TrueThing
 from selftalk_ros.demo.simulation.mesh import Array, Mesh
-from selftalk_ros.perception.positions import depths_at, project, to_world
+from selftalk_ros.geometry.projection import depths_at, project, to_world
 
 Json: TypeAlias = Mapping[str, Any]
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from click.testing import CliRunner
 from fakes import exchange_about, no_models, pipeline
 
-from selftalk_ros.cli import loading
 from selftalk_ros.cli.main import main, selftalk
+from selftalk_ros.runtime import loading
 from selftalk_ros.talk.loop import Talker
 
 ROOT = Path(__file__).parents[1]
@@ -40,7 +40,7 @@ class SizeTalker(Talker):
         return exchange_about(scene, question, f"{width}x{height}")
 
 
-def load_size_talker(settings, store, asker=True):
+def load_size_talker(settings, store, *_, asker=True):
     return pipeline(no_models(), store, talker=SizeTalker)
 
 

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from selftalk_ros.cli import loading, options
-from selftalk_ros.cli.output import open_output, open_store, progress, warn
+from selftalk_ros.cli import options
+from selftalk_ros.cli.output import note, open_output, open_store, progress, warn
 from selftalk_ros.core.errors import SelfTalkError, ServerError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
+from selftalk_ros.runtime import loading
 
 if TYPE_CHECKING:
     from selftalk_ros.core.frame import Frame
@@ -51,7 +52,7 @@ def ask(
     elif image and text and not batch:
         text, frame = validate_text(text, "question"), _frame_of(image, settings)
         with open_store(settings) as store, open_output(settings, jsonl) as output:
-            pipeline = loading.load_pipeline(settings, store, asker=False)
+            pipeline = loading.load_pipeline(settings, store, warn, note, asker=False)
             turn = pipeline.conversation.ask(text, pipeline.look(frame))
             if turn.failure:
                 raise SelfTalkError(turn.failure)
@@ -64,7 +65,7 @@ def _ask_table(table: Path, settings: Settings, jsonl: bool) -> None:
     rows = _read_rows(table)
     scene, failures, outages = None, 0, 0
     with open_store(settings) as store, open_output(settings, jsonl) as output:
-        pipeline = loading.load_pipeline(settings, store, asker=False)
+        pipeline = loading.load_pipeline(settings, store, warn, note, asker=False)
         for at, (line, image, question) in enumerate(progress(rows, len(rows), "row")):
             try:
                 query = pipeline.parser.query(validate_text(question, "question"))
@@ -122,6 +123,7 @@ def _answer_ahead(pipeline: Pipeline, scene: Scene, rows: Sequence[tuple[int, Pa
 
 def _frame_of(image: Path, settings: Settings) -> Frame:
     from selftalk_ros.core.frame import Frame
-    from selftalk_ros.sources.decode import read_image, rotate
+    from selftalk_ros.geometry.rotation import rotate
+    from selftalk_ros.sources.decode import read_image
 
     return Frame(rotate(read_image(image), settings.rotate), str(image))

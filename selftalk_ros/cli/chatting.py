@@ -16,7 +16,6 @@ import click
 
 from selftalk_ros.audio.calling import without_call
 from selftalk_ros.audio.gate import GREETING, Gate, Heard
-from selftalk_ros.cli import loading
 from selftalk_ros.cli.output import Output, note, progress, warn
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
@@ -24,9 +23,10 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import LONGEST, validate_text
+from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.sources.rotation import upright
+from selftalk_ros.runtime import loading
 from selftalk_ros.sources.streams import Source
 from selftalk_ros.talk import responses
 from selftalk_ros.talk.conversation import Conversation, Turn
@@ -62,7 +62,7 @@ class Chat:
         if source is None:
             self._conversation = Conversation(None, store, load_parser())
         else:
-            pipeline = loading.load_pipeline(self._settings, store, asker=False)
+            pipeline = loading.load_pipeline(self._settings, store, warn, note, asker=False)
             self._conversation = pipeline.conversation
             self._look(pipeline, source)
 

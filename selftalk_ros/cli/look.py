@@ -13,7 +13,7 @@ from selftalk_ros.cli import options
 from selftalk_ros.cli.output import progress, warn
 from selftalk_ros.core.errors import ImageError, ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.heap import importing_torch
+from selftalk_ros.runtime.loading import start_models
 
 if TYPE_CHECKING:
     from selftalk_ros.core.scene import Scene
@@ -26,8 +26,10 @@ if TYPE_CHECKING:
 def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
     """List the things in each IMAGE that it is sure enough of to talk about."""
     from selftalk_ros.core.frame import Frame
+    from selftalk_ros.geometry.rotation import rotate
     from selftalk_ros.models.presets import read_preset
-    from selftalk_ros.sources.decode import read_image, rotate
+    from selftalk_ros.perception.scene import Perception
+    from selftalk_ros.sources.decode import read_image
 
     settings = Settings(**values)
     if missing := next((image for image in images if not image.is_file()), None):
@@ -37,16 +39,7 @@ def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
         raise ModelError(
             f"The model {settings.model} has no detector and no embedder to look with."
         )
-    for part in filter(None, (preset.detector, preset.embedder, preset.checker)):
-        if part.hub_weights:
-            part.hub_weights.fetch()  # Missing weights should not have to wait for torch.
-
-    with importing_torch():
-        from selftalk_ros.models.loading import load_models
-        from selftalk_ros.perception.scene import Perception
-
-    models = load_models(settings, warn)
-    models.prepare_in_background(asker=False)
+    models = start_models(settings, warn, asker=False)
     perception, failures = Perception(models), 0
     for image in progress(images, len(images), "image"):
         try:

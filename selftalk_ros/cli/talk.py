@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from selftalk_ros.cli import loading, options
+from selftalk_ros.cli import options
 from selftalk_ros.cli.output import Output, note, open_output, open_store, progress, warn
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.runtime import loading
 
 if TYPE_CHECKING:
     from selftalk_ros.core.exchange import Exchange
     from selftalk_ros.runtime.pipeline import Pipeline
-    from selftalk_ros.sources.bag_writer import Keep
+    from selftalk_ros.sources.bags.writer import Keep
     from selftalk_ros.sources.streams import Source
 
 
@@ -42,8 +43,8 @@ def talk(
     rtsp:// address.
     """
     from selftalk_ros.perception.views import INTERVAL
-    from selftalk_ros.sources.bag_writer import writing_talk
-    from selftalk_ros.sources.bags import Bag
+    from selftalk_ros.sources.bags.bag import Bag
+    from selftalk_ros.sources.bags.writer import writing_talk
     from selftalk_ros.sources.opening import open_source
 
     settings = Settings(**values)
@@ -60,7 +61,7 @@ def talk(
                 raise click.UsageError("--out needs one source, and that a bag.")
             keep = stack.enter_context(writing_talk(sources[0], out, settings.rotate))
         output = stack.enter_context(open_output(settings, jsonl))
-        pipeline = loading.load_pipeline(settings, store)
+        pipeline = loading.load_pipeline(settings, store, warn, note)
         for source in progress(sources, len(sources), "source"):
             if source.kind == "camera":
                 _watch(pipeline, source, settings, output)

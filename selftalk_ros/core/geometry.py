@@ -11,6 +11,16 @@ from numpy.typing import NDArray
 LASTING_FRAMES = ("map", "earth", "utm")
 
 
+def is_odometry(frame_id: str) -> bool:
+    """Whether odometry gives this frame, which so starts from wherever the robot is switched on.
+
+    `odom`, `r2/odom_wheel` and `visual_odometry` are such frames. `odom/base` is not, and nor is
+    a part of the robot, such as `odometer_link`.
+    """
+    name = frame_id.rpartition("/")[2].lower()
+    return "odom" in name and not name.endswith(("link", "footprint"))
+
+
 @dataclass(frozen=True)
 class Pose:
     """x, y and z in metres, and a quaternion as x, y, z, w."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.scene import PERSON
+from selftalk_ros.geometry.projection import is_flat
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import HAND
-from selftalk_ros.perception.positions import is_flat
 from selftalk_ros.perception.windows import SURROUNDINGS, Windows
 
 if TYPE_CHECKING:

@@ -13,13 +13,13 @@ from scipy.special import expit
 
 from selftalk_ros.core.frame import Box, Frame, Pixels
 from selftalk_ros.core.scene import PERSON
+from selftalk_ros.geometry.projection import locate
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.depictions import is_depiction
 from selftalk_ros.perception.evidence import HAND, Evidence, Sighting, Weights
-from selftalk_ros.perception.positions import locate
 from selftalk_ros.perception.windows import Windows
 
 if TYPE_CHECKING:

@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.models.heap import share_one_heap
-from selftalk_ros.ros.loading import Loader, load_pipeline, needing_libraries
+from selftalk_ros.ros.interruption import Interruption
+from selftalk_ros.ros.libraries import needing_libraries
+from selftalk_ros.runtime.loading import load_pipeline
 
-
-class Interruption:
-    """Notes Ctrl-C and SIGTERM. Nothing is raised, as `ros2 launch` sends Ctrl-C a second time."""
-
-    def __init__(self) -> None:
-        self.requested = False
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._note)
-
-    def _note(self, *_: object) -> None:
-        self.requested = True
+if TYPE_CHECKING:
+    from selftalk_ros.ros.node import Loader
 
 
 def main(load: Loader = load_pipeline) -> NoReturn:

@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType  # type: ignore[attr-defined, unused-ignore]
@@ -20,7 +20,8 @@ from rclpy.parameter import Parameter
 
 from selftalk_ros.audio.piper import fetch_voice
 from selftalk_ros.audio.speaker import Speaker
-from selftalk_ros.core.errors import SelfTalkError, SettingError
+from selftalk_ros.core.errors import SelfTalkError, SettingError, Warn
+from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.journal.location import journal_path
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.models.heap import release_free_memory
@@ -37,8 +38,8 @@ from selftalk_ros.ros.diagnostics import (
     speaker_health,
 )
 from selftalk_ros.ros.geometry import GeometryInputs
+from selftalk_ros.ros.libraries import needing_libraries
 from selftalk_ros.ros.lifecycle import ManagedNode
-from selftalk_ros.ros.loading import Loader, needing_libraries
 from selftalk_ros.ros.objects import ObjectPublisher
 from selftalk_ros.ros.outputs import Outputs
 from selftalk_ros.ros.parameters import (
@@ -49,11 +50,14 @@ from selftalk_ros.ros.parameters import (
 )
 from selftalk_ros.ros.services import Services
 from selftalk_ros.runtime.companion import Companion
+from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.requests import Requests
 
 if TYPE_CHECKING:
     from selftalk_ros.models.transcriber import Transcriber
     from selftalk_ros.web.server import Page
+
+Loader: TypeAlias = Callable[[Settings, MemoryStore, Warn], Pipeline]
 
 CHECK_PERIOD = 0.25  # seconds
 REPORT_PERIOD = 1.0
@@ -145,7 +149,7 @@ class CompanionNode(ManagedNode):
         """Logs the cause of a failure, which rclpy would swallow."""
         self._fault = None
         try:
-            with self.interruptible():
+            with self.interruptible(), needing_libraries():
                 job()
         except Exception as error:
             self._fault = str(error) if isinstance(error, SelfTalkError) else traceback.format_exc()
@@ -163,8 +167,7 @@ class CompanionNode(ManagedNode):
         pipeline.on_scene = lambda scene: self._scenes.detections(scene, self.settings.rotate)
         pipeline.on_events = self._scenes.events
         if settings.listen:
-            with needing_libraries():
-                from selftalk_ros.models.transcriber import load_transcriber
+            from selftalk_ros.models.transcriber import load_transcriber
 
             self._transcriber = load_transcriber(pipeline.models.device)
         # Named only now: a server's URL with a password in it has been refused by then.
@@ -175,8 +178,7 @@ class CompanionNode(ManagedNode):
         self._requests.pipeline = pipeline
 
     def _open_page(self) -> None:
-        with needing_libraries():
-            from selftalk_ros.web.server import Page
+        from selftalk_ros.web.server import Page
 
         self._page = Page(self._requests, self.settings.web_host, self.settings.web_port)
         if self._page.fault:

@@ -20,6 +20,7 @@ from selftalk_ros.ros import messages
 
 THINNEST = 0.03  # metres: RViz refuses a marker with a side of 0
 LINE = 0.12  # metres
+SPACE = LINE / 2  # RViz reads a label's scale.x as the width of a space, and else makes it huge
 SPOT = 1.0  # metres within which things that have no position share an arrow
 MOST_NAMES = 5  # at one arrow
 
@@ -97,7 +98,7 @@ def _arrow(pose: geometry.Pose, names: list[str], number: int) -> Iterator[Any]:
 
 
 def _label(lines: list[str], number: int, frame_id: str, position: Sequence[float]) -> Any:
-    size, white = Vector3(z=LINE), ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
+    size, white = Vector3(x=SPACE, z=LINE), ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
     label = _marker("things", number, Marker.TEXT_VIEW_FACING, frame_id, _at(position), size, white)
     label.text = "\n".join(lines)
     return label

@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from selftalk_ros.ros.main import Interruption
+from selftalk_ros.ros.interruption import Interruption
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.pipeline import Pipeline
-from selftalk_ros.sources.rotation import upright
 
 
 def talk_about_pictures(

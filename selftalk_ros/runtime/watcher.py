@@ -13,12 +13,12 @@ from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.change import changed
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
-from selftalk_ros.sources.rotation import upright
 
 RATE_WINDOW = 3.0  # seconds over which the frame rate is counted
 BLIND_AFTER = 3.0  # seconds of unusable frames before they are worth a warning

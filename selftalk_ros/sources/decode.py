@@ -93,11 +93,6 @@ def read_image(path: Path) -> Pixels:
         raise ImageError("unreadable", f"{name} cannot be read: {reason}.") from None
 
 
-def rotate(pixels: Pixels, degrees: int) -> Pixels:
-    """Turns clockwise by a multiple of 90 degrees."""
-    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
-
-
 def encoding_of(message: Any) -> str:
     """The camera's encoding. image_transport puts it before a `;` in a compressed format."""
     name: str = message.encoding if hasattr(message, "encoding") else message.format

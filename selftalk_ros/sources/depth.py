@@ -13,7 +13,7 @@ from selftalk_ros.core.errors import ImageError
 from selftalk_ros.sources.decode import check_size, encoding_of, opened_picture, read_samples
 
 if TYPE_CHECKING:
-    from selftalk_ros.sources.transforms import Transform
+    from selftalk_ros.geometry.transforms import Transform
 
 Depth: TypeAlias = NDArray[np.float32]
 Intrinsics: TypeAlias = tuple[float, float, float, float]

@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from selftalk_ros.core.errors import ImageError
-from selftalk_ros.core.geometry import Geometry
+from selftalk_ros.core.geometry import Geometry, is_odometry
+from selftalk_ros.geometry.placement import NEAR_NS, SIMULTANEOUS_NS, Place, Placement
+from selftalk_ros.geometry.transforms import REWIND_NS, Transform
 from selftalk_ros.sources.depth import Depth, Intrinsics, decode_depth, reproject
 from selftalk_ros.sources.geometry_topics import Role
 from selftalk_ros.sources.messages import MessageTypes, read_header
-from selftalk_ros.sources.placement import NEAR_NS, SIMULTANEOUS_NS, Place, Placement
 from selftalk_ros.sources.topics import base_name
-from selftalk_ros.sources.transforms import REWIND_NS, Transform, is_odometry
 
 SAME_SHAPE = 0.02  # share by which two pictures' proportions may differ
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.sources import cameras, video
-from selftalk_ros.sources.bag_files import bag_files
-from selftalk_ros.sources.bags import Bag
+from selftalk_ros.sources.bags.bag import Bag
+from selftalk_ros.sources.bags.files import bag_files
 from selftalk_ros.sources.faults import without_secrets
 from selftalk_ros.sources.pictures import Folder, Picture
 from selftalk_ros.sources.streams import Source, SourceError

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
+from selftalk_ros.geometry import projection
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import sentences as phrasing
-from selftalk_ros.perception import positions, relations
+from selftalk_ros.perception import relations
 from selftalk_ros.talk.references import called
 
 MOST_NAMED = 3  # kinds of thing in one answer
@@ -185,7 +186,7 @@ def _place_of(thing: Thing, scene: Scene) -> Finding | None:
 
 def _distance(query: Query, scene: Scene) -> Finding | None:
     for thing in _subjects(query, scene):
-        if thing.box and (metres := positions.distance(thing.box, scene.frame.geometry)):
+        if thing.box and (metres := projection.distance(thing.box, scene.frame.geometry)):
             return Finding(f"about {metres:.1f} metres", probability=thing.confidence)
     return None
 

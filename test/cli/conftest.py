@@ -3,7 +3,7 @@ from commands import load_size_talker
 from PIL import Image
 from skimage import data as photographs
 
-from selftalk_ros.cli import loading
+from selftalk_ros.runtime import loading
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +22,6 @@ def loads(monkeypatch):
     monkeypatch.setattr(
         loading,
         "load_pipeline",
-        lambda it, store, **_: loads.append(it) or load_size_talker(it, store),
+        lambda it, store, *_, **__: loads.append(it) or load_size_talker(it, store),
     )
     return loads

@@ -13,9 +13,9 @@ from fakes import photo, pipeline
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import get_types_from_msg
 
-from selftalk_ros.cli import loading
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.sources import bag_writer as talk_bag
+from selftalk_ros.runtime import loading
+from selftalk_ros.sources.bags import writer as talk_bag
 from selftalk_ros.sources.decode import decode_raw
 from selftalk_ros.sources.opening import open_source
 
@@ -126,7 +126,7 @@ def test_talking_and_writing_ten_times_as_long_take_the_same_memory(tmp_path, lo
 
 def test_the_same_seed_gives_the_same_talk(tmp_path, monkeypatch, default_models):
     monkeypatch.setattr(
-        loading, "load_pipeline", lambda it, store: pipeline(default_models, store, it.seed)
+        loading, "load_pipeline", lambda it, store, *_: pipeline(default_models, store, it.seed)
     )
     bag = film_bag(tmp_path / "run", pictures()[:1])
     first, second = (invoke("talk", bag, "--seed=3", "--questions=3").stdout for _ in range(2))

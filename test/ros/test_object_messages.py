@@ -29,6 +29,7 @@ def test_placed_things_are_published_where_they_are():
     assert found["sofa"].bbox.size.x > 1.7
     [label] = [each for each in shown.markers if each.text == "backpack"]
     assert label.pose.position.x == middle.x and label.pose.position.z > middle.z
+    assert 0 < label.scale.x < label.scale.z  # the width of a space, and the letters' height
     assert len({(each.ns, each.id) for each in shown.markers}) == 11
 
 

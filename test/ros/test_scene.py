@@ -11,9 +11,9 @@ from vision_msgs.msg import Detection2DArray
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
+from selftalk_ros.geometry.rotation import rotate
 from selftalk_ros.msg import Event
 from selftalk_ros.ros.detections import detections_message
-from selftalk_ros.sources.decode import rotate
 from selftalk_ros.srv import Ask, Tell
 
 

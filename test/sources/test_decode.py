@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from selftalk_ros.core.errors import ImageError
-from selftalk_ros.sources.decode import decode_compressed, decode_raw, read_image, rotate
+from selftalk_ros.geometry.rotation import rotate
+from selftalk_ros.sources.decode import decode_compressed, decode_raw, read_image
 
 Y, U, V = 81, 90, 240  # Red in BT.601.
 RED_PIXELS = {

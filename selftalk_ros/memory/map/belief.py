@@ -10,12 +10,12 @@ import numpy as np
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import Thing
+from selftalk_ros.geometry.projection import depths_at, project
 from selftalk_ros.memory.map.evidence import hidden_by_a_person
 from selftalk_ros.memory.map.looks import VERY_ALIKE, likeness
 from selftalk_ros.memory.map.places import Place
 from selftalk_ros.memory.map.records import LARGE, Lookup, MappedThing
 from selftalk_ros.perception.boxes import FRAME, within
-from selftalk_ros.perception.positions import depths_at, project
 
 # Evidence is in log-odds.
 EVEN = 1.1  # of a confidence that counts for nothing: 0.75

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import EventKind, Scene
+from selftalk_ros.geometry.projection import to_world
 from selftalk_ros.memory.map import evidence
 from selftalk_ros.memory.map.belief import balance, overlooked
 from selftalk_ros.memory.map.index import ObjectIndex
@@ -17,7 +18,6 @@ from selftalk_ros.memory.map.places import Alignment, Place
 from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.map.sightings import absorb
 from selftalk_ros.perception.boxes import iou
-from selftalk_ros.perception.positions import to_world
 
 AWAY = 5.0  # seconds out of sight that make a new visit
 SECOND_LOOK = 0.4  # seconds after the first

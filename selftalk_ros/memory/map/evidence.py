@@ -12,10 +12,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from selftalk_ros.core.frame import Box
+from selftalk_ros.geometry.projection import depths_at, project, to_world
 from selftalk_ros.memory.map.places import GRID, Alignment, Place, bounding, is_cut
 from selftalk_ros.memory.map.records import Array, MappedThing
 from selftalk_ros.perception.boxes import area, iou, within
-from selftalk_ros.perception.positions import depths_at, project, to_world
 
 # With depth.
 TOLERANCE, TOLERANCE_PER_METRE = 0.03, 0.02  # of a depth

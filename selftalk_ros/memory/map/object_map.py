@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from selftalk_ros.core.geometry import Geometry, Pose
+from selftalk_ros.core.geometry import Geometry, is_odometry
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
+from selftalk_ros.geometry import projection
 from selftalk_ros.memory.clock import StepDetector
 from selftalk_ros.memory.map.changes import Change
 from selftalk_ros.memory.map.floor import nearest_axis, standpoint
@@ -20,7 +21,6 @@ from selftalk_ros.memory.map.observer import Observer
 from selftalk_ros.memory.map.records import MappedEvent, Moment, Space, Taught
 from selftalk_ros.memory.map.snapshot import MapSnapshot, ground_of, placement
 from selftalk_ros.memory.map.tables import Row
-from selftalk_ros.perception import positions
 
 VISIT = 120.0  # seconds without a person, after which one in view is a new visit
 VISITOR = 0.85  # the confidence that this takes
@@ -182,9 +182,9 @@ class ObjectMap:
         if not (pose := geometry.camera or geometry.robot) or self.predates_run(geometry):
             return None
         if geometry.camera:
-            self._upward = 0.99 * self._upward + positions.upward(geometry.camera)
+            self._upward = 0.99 * self._upward + projection.upward(geometry.camera)
         up = nearest_axis(self._upward + np.array([0.0, 0.0, 0.1]))
-        if self._map_name and not _is_odometry(pose):
+        if self._map_name and not is_odometry(pose.frame_id):
             return Space(pose.frame_id, self._map_name, 0, geometry.jumps, up)
         return Space(pose.frame_id, "", self._runs[-1], geometry.jumps, up)
 
@@ -265,10 +265,6 @@ class ObjectMap:
         )
 
 
-def _is_odometry(pose: Pose) -> bool:
-    return "odom" in pose.frame_id.rpartition("/")[2]
-
-
 def _without_pictured_people(scene: Scene) -> Scene:
     """Depth shows that a person on a poster or a screen is flat."""
     if scene.frame.geometry.depth is None:
@@ -278,7 +274,7 @@ def _without_pictured_people(scene: Scene) -> Scene:
         return not (
             thing.label == PERSON
             and thing.box
-            and positions.is_flat(thing.box, scene.frame.geometry)
+            and projection.is_flat(thing.box, scene.frame.geometry)
         )
 
     events = tuple(each for each in scene.events if each.kind == "gone" or real(each.thing))

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from selftalk_ros.core.frame import Box, Frame
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
+from selftalk_ros.geometry import projection
 from selftalk_ros.memory.map import matching, places
 from selftalk_ros.memory.map.belief import SURE, enough, is_depicted, judged, weight
 from selftalk_ros.memory.map.changes import Change, ChangeDetector, Look
@@ -15,7 +16,7 @@ from selftalk_ros.memory.map.index import ObjectIndex
 from selftalk_ros.memory.map.records import MappedThing, Moment
 from selftalk_ros.memory.map.relations import relate
 from selftalk_ros.memory.map.sightings import fuse, sighting
-from selftalk_ros.perception import boxes, positions, relations
+from selftalk_ros.perception import boxes, relations
 
 NOT_THINGS = (PERSON, "hand")
 LEAST_CONFIDENCE = 0.15  # of a candidate that is worth following
@@ -189,7 +190,7 @@ class Observer:
         if not (thing.box and record.position and record.last.space):
             return False
         others = [*new.values(), *self._index.near(record.last.space, record.position, 1.0)]
-        return is_depicted(record, others) and positions.is_flat(thing.box, scene.frame.geometry)
+        return is_depicted(record, others) and projection.is_flat(thing.box, scene.frame.geometry)
 
     def _revise(self, thing: Thing, entered: _Entered, sure: bool) -> None:
         """The checker has had its say on a sighting that is counted already."""

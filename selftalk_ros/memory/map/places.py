@@ -17,9 +17,9 @@ import numpy as np
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.scene import PERSON, Scene
+from selftalk_ros.geometry.projection import rotation
 from selftalk_ros.memory.map.records import Array, Moment
 from selftalk_ros.perception.boxes import FRAME, iou, mask
-from selftalk_ros.perception.positions import rotation
 
 PICTURE = (384, 288)  # the size at which corners are found
 CORNERS = 400

@@ -10,12 +10,12 @@ from selftalk_ros.core.frame import Box
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Point, Scene, Thing
+from selftalk_ros.geometry import projection
 from selftalk_ros.memory.map import looks as object_looks
 from selftalk_ros.memory.map.belief import judged, weight
 from selftalk_ros.memory.map.index import ObjectIndex
 from selftalk_ros.memory.map.places import is_cut
 from selftalk_ros.memory.map.records import LARGE, Array, MappedThing, Moment, vote
-from selftalk_ros.perception import positions
 from selftalk_ros.perception.boxes import iou, mask
 
 FOOT = 0.15  # of a box's points, by height, that may belong to what the thing stands on
@@ -123,10 +123,10 @@ def _without_people(scene: Scene, box: Box) -> Geometry:
 def _placed(record: MappedThing, box: Box, geometry: Geometry, up: Point) -> MappedThing:
     if not (geometry.camera and geometry.intrinsics):
         return record
-    points, position = positions.surface(box, geometry), positions.locate(box, geometry)
+    points, position = projection.surface(box, geometry), projection.locate(box, geometry)
     origin = np.array(geometry.camera.position)
     if points is None or position is None:
-        corners = positions.to_world(np.reshape(box, (2, 2)), [1.0, 1.0], geometry) - origin
+        corners = projection.to_world(np.reshape(box, (2, 2)), [1.0, 1.0], geometry) - origin
         direction = corners.mean(axis=0)
         length, size = np.linalg.norm(direction), np.linalg.norm(corners[1] - corners[0])
         return replace(record, ray=np.array([*origin, *direction / length, size / length]))

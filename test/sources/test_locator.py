@@ -9,12 +9,12 @@ from rosbags.highlevel import AnyReader
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.sources import locator
 from selftalk_ros.sources.depth import decode_depth
 from selftalk_ros.sources.geometry_topics import find_topics, names_depth
 from selftalk_ros.sources.messages import CAMERA_INFO, IMAGE
 from selftalk_ros.sources.opening import open_source
-from selftalk_ros.sources.rotation import upright
 
 DEPTH, INFO = Drive.depth_topic, "/camera/color/camera_info"
 

@@ -17,9 +17,9 @@ from rosbags.typesys import get_types_from_msg
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import MESSAGE_FIELDS, Exchange
 from selftalk_ros.core.scene import Thing
+from selftalk_ros.geometry.rotation import rotate
 from selftalk_ros.sources.annotation import DRAWN, annotate
-from selftalk_ros.sources.bags import Bag, Record, Shot
-from selftalk_ros.sources.decode import rotate
+from selftalk_ros.sources.bags.bag import Bag, Record, Shot
 from selftalk_ros.sources.messages import read_header
 
 QA, UTTERANCE, ANNOTATED = (f"/selftalk/{name}" for name in ("qa", "utterance", "annotated_image"))

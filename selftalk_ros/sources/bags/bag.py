@@ -16,15 +16,15 @@ from rosbags.serde import SerdeError
 from selftalk_ros.core.errors import ImageError, Warn
 from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.sources.bag_files import BagFile
-from selftalk_ros.sources.bag_geometry import BagGeometry, geometry_topics
-from selftalk_ros.sources.bag_scans import Channel
+from selftalk_ros.sources.bags.files import BagFile
+from selftalk_ros.sources.bags.geometry import BagGeometry, geometry_topics
+from selftalk_ros.sources.bags.scans import Channel
+from selftalk_ros.sources.bags.video import VideoDecoder
 from selftalk_ros.sources.decode import decode_message, naming_memory, video_codec
 from selftalk_ros.sources.geometry_topics import names_depth
 from selftalk_ros.sources.messages import CAMERA_INFO, PICTURE_TYPES, TF_TYPES, MessageTypes
 from selftalk_ros.sources.streams import Frames, Kind, Skips, SourceError
 from selftalk_ros.sources.topics import ImageTopic, choose_topic, classify, names_infrared
-from selftalk_ros.sources.video_topics import VideoDecoder
 
 TRIAL_FRAMES = 30
 MOST_STATIC = 200  # messages of /tf_static that are read ahead

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from selftalk_ros.sources.transforms import MOST_KEPT, Sample, TransformBuffer
+from selftalk_ros.geometry.transforms import MOST_KEPT, Sample, TransformBuffer
 
 SECOND = 10**9
 LEVEL = (0, 0, 0, 1)
@@ -90,11 +90,12 @@ def test_a_long_gap_is_bridged_only_if_nothing_moved():
     assert [x_at(buffer, each) for each in (0, 3, 9, 13)] == [None, (0, 0), None, None]
 
 
-def test_a_correction_holds_and_its_jump_is_not_smoothed_over():
-    buffer = moving("map", "odom", (1, 0), (2, 0.1), (3, 1.1))
-    found = [x_at(buffer, each, "map", "odom") for each in (0, 1.5, 2.4, 2.6, 60)]
+@pytest.mark.parametrize("odom", ["odom", "odom_wheel", "r2/visual_odometry", "camera_odom_frame"])
+def test_a_correction_holds_and_its_jump_is_not_smoothed_over(odom):
+    buffer = moving("map", odom, (1, 0), (2, 0.1), (3, 1.1))
+    found = [x_at(buffer, each, "map", odom) for each in (0, 1.5, 2.4, 2.6, 60)]
     assert found == [(0, 0), (0.05, 0), (0.1, 0), (1.1, 1), (1.1, 1)]
-    assert not buffer.add("map", "odom", Sample(4 * SECOND, (0, 0, 0), LEVEL))
+    assert not buffer.add("map", odom, Sample(4 * SECOND, (0, 0, 0), LEVEL))
 
 
 def test_a_correction_that_turns_about_a_distant_robot_is_no_jump():
@@ -107,10 +108,11 @@ def test_a_correction_that_turns_about_a_distant_robot_is_no_jump():
 
 
 @pytest.mark.parametrize("stop", [(1, 7), (10.1, 0)], ids=["time goes back", "driver restarts"])
-def test_odometry_that_starts_afresh(stop):
-    buffer = moving("odom", "base_link", (9, 7), (10, 7))
-    assert buffer.add("odom", "base_link", Sample(round(stop[0] * SECOND), (stop[1], 0, 0), LEVEL))
-    assert x_at(buffer, stop[0]) == (stop[1], 1)
+@pytest.mark.parametrize("odom", ["odom", "odom_wheel"])
+def test_odometry_that_starts_afresh(stop, odom):
+    buffer = moving(odom, "base_link", (9, 7), (10, 7))
+    assert buffer.add(odom, "base_link", Sample(round(stop[0] * SECOND), (stop[1], 0, 0), LEVEL))
+    assert x_at(buffer, stop[0], odom) == (stop[1], 1)
 
 
 def test_memory_is_bounded_and_a_loop_ends():

@@ -7,14 +7,13 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from selftalk_ros.core.geometry import Pose
-from selftalk_ros.sources.transforms import (
+from selftalk_ros.core.geometry import Pose, is_odometry
+from selftalk_ros.geometry.transforms import (
     Lookup,
     Sample,
     Track,
     Transform,
     TransformBuffer,
-    is_odometry,
 )
 
 SIMULTANEOUS_NS = 6 * 10**7  # stamps so close count as one moment

@@ -7,13 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.geometry import Geometry
-from selftalk_ros.sources.decode import rotate
+
+
+def rotate(pixels: Pixels, degrees: int) -> Pixels:
+    """Turns clockwise by a multiple of 90 degrees."""
+    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
 
 
 def upright(frame: Frame, degrees: int) -> Frame:
-    """Turns clockwise by a multiple of 90 degrees. Each thing keeps its place in the world."""
+    """As `rotate`, and each thing keeps its place in the world."""
     geometry = frame.geometry
     for _ in range(degrees // 90 % 4):
         geometry = _quarter_turn(geometry)

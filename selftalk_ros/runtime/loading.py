@@ -1,19 +1,22 @@
-"""Loads the models for a verb."""
+"""Loads the models for the node and the commands. Importing this does not import torch."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from selftalk_ros.cli.output import note, warn
+from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.heap import importing_torch
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
+    from selftalk_ros.models.loading import Models
     from selftalk_ros.runtime.pipeline import Pipeline
 
 
-def load_pipeline(settings: Settings, store: MemoryStore, asker: bool = True) -> Pipeline:
+def start_models(
+    settings: Settings, warn: Warn, note: Warn = lambda _: None, asker: bool = True
+) -> Models:
     """Without `asker`, that model's weights wait until they are needed."""
     from selftalk_ros.models.presets import read_preset
 
@@ -21,11 +24,22 @@ def load_pipeline(settings: Settings, store: MemoryStore, asker: bool = True) ->
     for weights in read_preset(settings.model).hub_weights:
         weights.fetch()
     note(f"Loading the model {settings.model}...")
-
     with importing_torch():
         from selftalk_ros.models.loading import load_models
-        from selftalk_ros.runtime.pipeline import Pipeline
 
     models = load_models(settings, warn)
     models.prepare_in_background(asker)
+    return models
+
+
+def load_pipeline(
+    settings: Settings,
+    store: MemoryStore,
+    warn: Warn,
+    note: Warn = lambda _: None,
+    asker: bool = True,
+) -> Pipeline:
+    models = start_models(settings, warn, note, asker)
+    from selftalk_ros.runtime.pipeline import Pipeline
+
     return Pipeline(models, store, settings.seed)

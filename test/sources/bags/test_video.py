@@ -9,7 +9,7 @@ from videos import packets
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
-from selftalk_ros.sources.bag_writer import ANNOTATED, writing_talk
+from selftalk_ros.sources.bags.writer import ANNOTATED, writing_talk
 from selftalk_ros.sources.decode import decode_raw
 from selftalk_ros.sources.messages import COMPRESSED, IMAGE, VIDEO_TYPES
 from selftalk_ros.sources.opening import open_source

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from selftalk_ros.core.geometry import Pose
+from selftalk_ros.core.geometry import Pose, is_odometry
 
 Vector: TypeAlias = tuple[float, ...]
 
@@ -171,10 +170,6 @@ class Track:
             metres > limits.metres + seconds * limits.metres_a_second
             or degrees > limits.degrees + seconds * limits.degrees_a_second
         )
-
-
-def is_odometry(frame: str) -> bool:
-    return bool(re.search(r"(^|[/_])odom(_combined)?$", frame))
 
 
 class TransformBuffer:

@@ -16,7 +16,7 @@ from selftalk_ros.sources.messages import ODOMETRY, MessageTypes, read_header
 from selftalk_ros.sources.streams import SourceError
 
 if TYPE_CHECKING:
-    from selftalk_ros.sources.bags import Record, Shot
+    from selftalk_ros.sources.bags.bag import Record, Shot
 
 LOOK_AHEAD_NS = 15 * 10**8  # how much later than its frame a message may have been recorded
 DEPTHS_KEPT = 150

@@ -1,0 +1,1 @@
+"""Transforms, depth and projection: between a picture and the world."""
