@@ -24,7 +24,8 @@ RUN . /etc/os-release \
  && curl -fsSL -o /tmp/source.deb "https://github.com/ros-infrastructure/ros-apt-source/releases/download/${APT_SOURCE}/ros2-apt-source_${APT_SOURCE}.${VERSION_CODENAME}_all.deb" \
  && dpkg -i /tmp/source.deb \
  && apt-get update \
- && apt-get install -y --no-install-recommends "ros-${ROS_DISTRO}-ros-base" \
+ && apt-get install -y --no-install-recommends \
+      "ros-${ROS_DISTRO}-ros-base" "ros-${ROS_DISTRO}-vision-msgs" \
       cmake g++ make python3-dev python3-venv espeak-ng alsa-utils pulseaudio-utils \
  && rm -rf /tmp/source.deb /var/lib/apt/lists/*
 

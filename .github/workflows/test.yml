@@ -32,12 +32,13 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - name: Install what package.xml names
+      # Only a trial: the scripts must install what is missing, as they do for a user.
+      - name: Check that rosdep knows all that package.xml names
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           apt-get update
           rosdep update --rosdistro "$ROS_DISTRO"
-          rosdep install --from-paths . --ignore-src --rosdistro "$ROS_DISTRO" -y
+          rosdep install --simulate --from-paths . --ignore-src --rosdistro "$ROS_DISTRO" -y
       - name: Build and test
         run: |
           # shellcheck source=/dev/null

@@ -22,11 +22,14 @@ source "$root/scripts/lib/conda.bash"
 say() { echo "set-up: $*" >&2; }
 fail() { say "$*"; exit 1; }
 
+# is_done NAME INPUTS: whether that step last succeeded with these INPUTS.
+is_done() { [[ -f $venv/stamps/$1 && $(<"$venv/stamps/$1") == "$2" ]]; }
+
 # step NAME INPUTS COMMAND...: runs COMMAND unless it last succeeded with the same INPUTS.
 step() {
   local stamp=$venv/stamps/$1 inputs=$2
+  is_done "$1" "$inputs" && return
   shift 2
-  [[ -f $stamp && $(<"$stamp") == "$inputs" ]] && return
   rm -f "$stamp"
   "$@"
   mkdir -p "$venv/stamps"
@@ -140,20 +143,54 @@ interface_inputs() (
   cd "$interfaces" && cksum ./*.in ./*/*.msg "$root/requirements/ros-wheels.txt"
 )
 
-# The wheels have no tf2_msgs or vision_msgs. Each folder of messages becomes a package in the venv.
+# build_interfaces NAME...: each such folder of messages becomes a package in the venv.
 build_interfaces() {
-  local folder name file
-  for folder in "$interfaces"/*/; do
-    name=$(basename "$folder")
-    say "generating $name, which the ROS wheels lack"
-    rm -rf "${workspace:?}"/{src,build,install}/"$name"
+  local name file
+  rm -rf "${workspace:?}/src"
+  for name; do
+    say "generating $name, which this ROS lacks"
+    rm -rf "${workspace:?}"/{build,install}/"$name"
     mkdir -p "$workspace/src/$name/msg"
-    cp "$folder"*.msg "$workspace/src/$name/msg"
+    cp "$interfaces/$name"/*.msg "$workspace/src/$name/msg"
     for file in CMakeLists.txt package.xml; do
       sed "s/@NAME@/$name/" "$interfaces/$file.in" >"$workspace/src/$name/$file"
     done
   done
   colcon_build "$workspace"/src/*
+}
+
+# Prints what package.xml names and the sourced ROS lacks. The group `test` adds the tests' packages.
+missing_ros_packages() {
+  local name prefix prefixes unwanted=test
+  [[ " $* " != *" test "* ]] || unwanted=nothing
+  IFS=: read -ra prefixes <<<"${AMENT_PREFIX_PATH:-}"
+  while read -r name; do
+    for prefix in "${prefixes[@]}"; do
+      [[ $prefix == "$workspace"/* || ! -f $prefix/share/$name/package.xml ]] || continue 2
+    done
+    echo "$name"
+  done < <(grep -oP "<(?!$unwanted)\\w*depend>\\K[^<]+" "$root/package.xml")
+}
+
+# No variant of ROS has all that we need: even the desktop lacks vision_msgs. Where apt cannot
+# supply a package of messages, the parts that we use are generated, as they are for the wheels.
+install_ros_packages() {
+  local name missing=(tf2_msgs vision_msgs) debs
+  if [[ $ros == sourced ]]; then
+    mapfile -t missing < <(missing_ros_packages "$@")
+    debs=("${missing[@]/#/ros-$ROS_DISTRO-}")
+    if ((${#missing[@]})) && [[ ${AMENT_PREFIX_PATH:-}: == */opt/ros/$ROS_DISTRO:* ]] &&
+      ! is_done interfaces "${missing[*]} $(interface_inputs)"; then
+      apt_install "${debs[@]//_/-}" || say "apt could not install ${debs[*]//_/-}"
+      mapfile -t missing < <(missing_ros_packages "$@")
+    fi
+  fi
+  ((${#missing[@]})) || return 0
+  for name in "${missing[@]}"; do
+    [[ -d $interfaces/$name ]] ||
+      fail "the sourced ROS lacks ${missing[*]}. Install them, source it and run this again."
+  done
+  step interfaces "${missing[*]} $(interface_inputs)" build_interfaces "${missing[@]}"
 }
 
 # locked COMMAND...: runs it with its talk on stderr, while no other set-up of this clone runs.
@@ -168,7 +205,7 @@ locked() {
 
 install_missing() {
   local group files pins
-  [[ -f $venv/stamps/made && $(<"$venv/stamps/made") == "$root" ]] || make_venv
+  is_done made "$root" || make_venv
   [[ " $* " != *" test "* ]] || install_test_tools
   [[ " $* " != *" training "* ]] || install_training_tools
   [[ -z ${SELFTALK_TORCH:-} ]] || keeps_torch ||
@@ -180,7 +217,7 @@ install_missing() {
     step "pip-${group:-base}" "$pins" install_libraries "${files[@]}"
   done
   activate_venv
-  [[ $ros == sourced ]] || step interfaces "$(interface_inputs)" build_interfaces
+  install_ros_packages "$@"
   step build "$(build_inputs)" build
 }
 

@@ -3,6 +3,9 @@
 setup.py and `selftalk doctor` read this. The versions that are tested stand in requirements/.
 """
 
+import os
+import re
+
 LIBRARIES = {
     "aiohttp": "aiohttp>=3.10",
     "bs4": "beautifulsoup4>=4.13",
@@ -37,3 +40,19 @@ LIBRARIES = {
     "transformers": "transformers>=5.20,<6",
     "zstandard": "zstandard>=0.22",
 }
+_ROS_MODULE = re.compile(r"No module named '(\w+_(?:msgs|srvs|interfaces)|rclpy|ament_\w+)[.']")
+
+
+def node_remedy(import_error: str = "") -> str:
+    """What to do about an import that failed in the node's Python, or about a broken build."""
+    if ros := _ROS_MODULE.search(import_error):
+        package = f"ros-{os.environ.get('ROS_DISTRO', '$ROS_DISTRO')}-{ros[1].replace('_', '-')}"
+        return (
+            f"That is a ROS package: run `sudo apt install {package}` and source ROS, "
+            "or start through `scripts/run`, which installs it."
+        )
+    return (
+        "With ROS sourced, activate a venv that was made with --system-site-packages and has the "
+        "libraries, delete this package's build folder, run `python3 -m colcon build` and source "
+        "install/setup.bash. `scripts/run` does all of this: see docs/install.md."
+    )

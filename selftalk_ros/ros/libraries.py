@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.libraries import node_remedy
 
 
 @contextmanager
@@ -16,6 +17,5 @@ def needing_libraries() -> Iterator[None]:
     except ImportError as error:
         raise SelfTalkError(
             f"This node runs on {sys.executable}, the Python that built it, which cannot import "
-            f"what it needs ({error}). Activate the venv that has the libraries, delete this "
-            "package's build folder, and run `python3 -m colcon build`. See docs/install.md."
+            f"what it needs ({error}). {node_remedy(str(error))}"
         ) from error

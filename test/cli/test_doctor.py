@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -146,17 +147,21 @@ def test_the_nodes_own_interpreter_is_tried(tmp_path, monkeypatch):
     with pytest.raises(SelfTalkError, match="is gone"):
         ros.check(Settings())
 
-    # A Python that sees ROS but not the venv's packages.
-    python.write_text(f'#!/bin/sh\nPYTHONPATH= exec "{sys.executable}" -S "$@"\n')
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
-    (node.parent / "selftalk_ros").mkdir()
-    for module in ("rclpy.py", "selftalk_ros/msg.py"):
-        (node.parent / module).touch()
-    with pytest.raises(SelfTalkError, match=r"other python.*No module named 'torch'.*colcon build"):
-        ros.check(Settings())
-
-    (node.parent / "torch.py").touch()
     assert str(python) in ros.check(Settings())
+
+    monkeypatch.setenv("ROS_DISTRO", "humble")
+    for module, fix in [
+        ("torch", "colcon build"),
+        ("vision_msgs", "apt install ros-humble-vision-msgs"),
+        ("tf2_msgs", "apt install ros-humble-tf2-msgs"),
+    ]:
+        hiding = node.with_name(f"{module}.py")
+        hiding.write_text(f'raise ModuleNotFoundError("No module named {module!r}")')
+        with pytest.raises(SelfTalkError, match=rf"other python.*named '{module}'.*{fix}"):
+            ros.check(Settings())
+        hiding.unlink()
 
 
 @pytest.fixture
@@ -190,6 +195,27 @@ def test_a_torch_for_another_machine(board, monkeypatch, release, cuda, words):
     monkeypatch.setattr(torch.version, "cuda", cuda)
     with pytest.raises(SelfTalkError, match=words):
         jetson.check(Settings())
+
+
+@pytest.mark.parametrize(
+    ("capability", "cuda", "kernels", "works"),
+    [
+        ((8, 7), "13.0", ["sm_80", "sm_110"], False),
+        ((8, 7), "13.0", ["sm_87"], True),
+        ((8, 7), "13.2", ["sm_80", "sm_110"], True),
+        ((11, 0), "13.0", ["sm_80", "sm_110"], True),
+    ],
+)
+def test_orin_on_jetpack_7_needs_a_later_cuda_than_thor(
+    board, monkeypatch, capability, cuda, kernels, works
+):
+    jetson.RELEASE.write_text("# R39 (release), REVISION: 2.0, GCID: 1")
+    monkeypatch.setattr(torch.version, "cuda", cuda)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: kernels)
+    with nullcontext() if works else pytest.raises(SelfTalkError, match=r"CUDA 13\.2 or later"):
+        assert "JetPack 7" in jetson.check(Settings())
 
 
 def test_a_library_that_jetpack_lacks_is_named_and_pip_is_not_advised(board, tmp_path, monkeypatch):

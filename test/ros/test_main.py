@@ -58,14 +58,23 @@ def test_a_misspelt_parameter_is_pointed_out(start):
     assert "wheel_radius" not in companion.log
 
 
-@pytest.mark.parametrize("library", ["torch", "cv2"])
-def test_a_missing_library_names_the_interpreter_and_the_fix(start, tmp_path, library):
-    (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError('No module {library}')")
-    companion = start(INSTALLED, env={"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"})
+@pytest.mark.parametrize(
+    ("library", "fix"),
+    [
+        ("torch", "python3 -m colcon build"),
+        ("cv2", "python3 -m colcon build"),
+        ("vision_msgs", "sudo apt install ros-jazzy-vision-msgs"),
+    ],
+)
+def test_a_missing_library_names_the_interpreter_and_the_fix(start, tmp_path, library, fix):
+    cause = f"No module named {library!r}"
+    (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError({cause!r})")
+    hiding = {"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}", "ROS_DISTRO": "jazzy"}
+    companion = start(INSTALLED, env=hiding)
     assert companion.ends() == 1
-    line = companion.says(f"No module {library}")
+    line = companion.says(cause)
     assert str(Path(sys.executable).parent) in line
-    assert "python3 -m colcon build" in line
+    assert fix in line
 
 
 @SIGNALS

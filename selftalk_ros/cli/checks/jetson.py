@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
@@ -51,10 +52,19 @@ def _torch_faults(cuda: str, settings: Settings) -> Iterator[str]:
     if settings.device != "cpu" and (built_for or "").partition(".")[0] != cuda:
         target = f"CUDA {built_for}" if built_for else "the CPU only"
         yield f"torch {torch.__version__} is for {target}, not CUDA {cuda}. {OWN_TORCH}"
+    elif settings.device != "cpu" and _lacks_orins_kernels(torch):
+        yield f"Orin needs a torch for CUDA 13.2 or later, not {built_for}. {OWN_TORCH}"
     try:
         torch.zeros(1).numpy()
     except RuntimeError:
         yield "This torch was built for NumPy 1. Run `pip install numpy==1.26.4`."
+
+
+def _lacks_orins_kernels(torch: Any) -> bool:
+    """Before CUDA 13.2, Orin runs only what was compiled for it, and PyTorch's wheels were not."""
+    orin = torch.cuda.is_available() and torch.cuda.get_device_capability() == (8, 7)
+    early = torch.version.cuda in ("13.0", "13.1")
+    return bool(orin and early and "sm_87" not in torch.cuda.get_arch_list())
 
 
 def _board_faults() -> Iterator[str]:
