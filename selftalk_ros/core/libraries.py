@@ -38,6 +38,7 @@ LIBRARIES = {
     "torchvision": "torchvision>=0.21",
     "tqdm": "tqdm>=4.66",
     "transformers": "transformers>=5.20,<6",
+    "typeguard": "typeguard>=4.0",
     "zstandard": "zstandard>=0.22",
 }
 _ROS_MODULE = re.compile(r"No module named '(\w+_(?:msgs|srvs|interfaces)|rclpy|ament_\w+)[.']")
