@@ -57,10 +57,16 @@ class SiglipEmbedder(Pretrained):
     def _warm_up(self, pixels: Pixels) -> None:
         self.embed(pixels, [(0, 0, 1, 1)])
 
-    @torch.inference_mode()
     def embed(self, pixels: Pixels, boxes: ArrayLike) -> Vectors:
         """A vector of length 1 for each box, all from one encoding of the picture."""
-        patches = self._see(self.picture(pixels, self._side))[0]
+        return self.pool(self.encode(pixels), boxes)
+
+    @torch.inference_mode()
+    def encode(self, pixels: Pixels) -> Tensor:
+        return self._see(self.picture(pixels, self._side))[0]
+
+    @torch.inference_mode()
+    def pool(self, patches: Tensor, boxes: ArrayLike) -> Vectors:
         corners = torch.tensor(np.asarray(boxes, np.float32), device=self.device)
         return normalize(self._head(patches, corners).float(), dim=1).cpu().numpy()
 

@@ -1,0 +1,1 @@
+"""The scorecard: how well the robot sees, remembers, talks and understands."""
