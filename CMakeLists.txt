@@ -25,6 +25,7 @@ set(python_folder "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
 install(DIRECTORY selftalk_ros/ DESTINATION "${python_folder}"
   PATTERN "*.pyc" EXCLUDE PATTERN "presets" EXCLUDE)
 install(DIRECTORY models/ DESTINATION "${python_folder}/presets")
+install(DIRECTORY selftalk_flat DESTINATION "${PYTHON_INSTALL_DIR}" PATTERN "*.pyc" EXCLUDE)
 install(DIRECTORY config launch worlds DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
 
 # An executable is tied to the Python of the build, so a shell without the venv still finds torch.
@@ -37,7 +38,7 @@ install_command(patrol selftalk_ros.demo.patrol lib/${PROJECT_NAME})
 install_command(player selftalk_ros.demo.player lib/${PROJECT_NAME})
 install_command(printer selftalk_ros.demo.printer lib/${PROJECT_NAME})
 install_command(relay selftalk_ros.demo.relay lib/${PROJECT_NAME})
-install_command(simulator selftalk_ros.demo.simulation.simulator lib/${PROJECT_NAME})
+install_command(simulator selftalk_flat.simulator lib/${PROJECT_NAME})
 install_command(selftalk selftalk_ros.cli.entry bin)
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -17,8 +17,8 @@ from benchmarks.flat_score import (
     score_remarks,
     staged_changes,
 )
+from selftalk_flat.flat import Flat
 from selftalk_ros.demo.simulation import topics
-from selftalk_ros.demo.simulation.flat import Flat
 from selftalk_ros.sources.bags.bag import Bag
 from selftalk_ros.sources.opening import open_source
 

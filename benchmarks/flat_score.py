@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from selftalk_flat.flat import TrueThing
+from selftalk_flat.mesh import Array, Mesh
 from selftalk_ros.core.frame import Frame
-from selftalk_ros.demo.simulation.flat import TrueThing
-from selftalk_ros.demo.simulation.mesh import Array, Mesh
 from selftalk_ros.geometry.projection import depths_at, project, to_world
 
 Json: TypeAlias = Mapping[str, Any]

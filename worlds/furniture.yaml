@@ -17,7 +17,7 @@
 #   pair: true               a second one, mirrored in x
 #   finish: NAME             left out, it is that of the entry that uses the piece
 
-# A colour, and one of the patterns in selftalk_ros/demo/simulation/textures.py.
+# A colour, and one of the patterns in selftalk_flat/textures.py.
 finishes:
   white: ["#f4f4f0"]
   black: ["#1c1c1f"]

@@ -119,7 +119,7 @@ build_inputs() (
   cd "$root" || exit
   {
     cat CMakeLists.txt package.xml cmake/* msg/* srv/* "requirements/ros-$ros.txt"
-    find selftalk_ros models launch config worlds -name __pycache__ -prune -o -type f -print |
+    find selftalk_ros selftalk_flat models launch config worlds -name __pycache__ -prune -o -type f -print |
       LC_ALL=C sort
   } | cksum
 )

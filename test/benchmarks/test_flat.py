@@ -10,7 +10,7 @@ from gazebo import use_gazebo
 
 from benchmarks.flat import WORLDS
 from benchmarks.flat_score import in_plain_view, score_map, score_remarks, staged_changes
-from selftalk_ros.demo.simulation.flat import Flat
+from selftalk_flat.flat import Flat
 from selftalk_ros.sources.opening import open_source
 
 

@@ -15,9 +15,10 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selftalk_ros.demo.simulation import mesh, simulator, topics
-from selftalk_ros.demo.simulation.flat import LAPS, Flat
-from selftalk_ros.demo.simulation.model import write_model
+from selftalk_flat import mesh, simulator
+from selftalk_flat.flat import LAPS, Flat
+from selftalk_flat.model import write_model
+from selftalk_ros.demo.simulation import topics
 from selftalk_ros.demo.simulation.route import Motion, Pose, patrol, read_plan, room_at
 from selftalk_ros.demo.simulation.transport import without_zero_bytes
 from selftalk_ros.sources.geometry_topics import find_topics
@@ -66,9 +67,9 @@ def test_a_slip_in_a_changed_flat_is_named(tmp_path, monkeypatch, typed, words):
     assert result.exit_code == 1 and words in result.output
 
 
-@pytest.mark.parametrize("lag", [0, 3])
-def test_the_patrol_pauses_in_every_room_and_touches_nothing(flat, lag):
-    plan = read_plan(WORLDS)
+@pytest.mark.parametrize(("worlds", "lag"), [(WORLDS, 0), (WORLDS, 3), (WORLDS / "other", 3)])
+def test_the_patrol_pauses_in_every_room_and_touches_nothing(worlds, lag):
+    plan, flat = read_plan(worlds), Flat(worlds)
     boxes = [box for room in flat.rooms for lap in (0, *LAPS) for box in room.obstacles(lap)]
     low, high = np.array(boxes).swapaxes(0, 1)
     low, high = low[low[:, 2] < 1.25, :2], high[low[:, 2] < 1.25, :2]  # it passes under the rest
@@ -85,7 +86,8 @@ def test_the_patrol_pauses_in_every_room_and_touches_nothing(flat, lag):
         assert np.linalg.norm(np.clip((x, y), low, high) - (x, y), axis=1).min() > 0.3, pose
         rests.append(None if forward or turn else room_at(plan, pose))
     looks = [room for room, ticks in itertools.groupby(rests) if room and len(list(ticks)) >= 100]
-    lap = ["living room", "kitchen", "bedroom", "bathroom"]
+    lap = [room.name.replace("_", " ") for room in flat.rooms]
+    assert sorted(lap) == ["bathroom", "bedroom", "kitchen", "living room"]
     assert looks[:16] == [room for room in lap * 2 for _ in range(2)]
     assert begun[:3] == [(1, []), (2, ["bathroom"]), (3, ["bathroom"])]
     assert not any(thing.lap for thing in flat.things() if thing.room == "bathroom")  # unseen

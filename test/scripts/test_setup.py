@@ -24,7 +24,9 @@ esac
 def clone(tmp_path):
     for folder in ("scripts", "requirements", "msg", "srv", "cmake", "launch", "config"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__py*"))
-    for folder in ("selftalk_ros", "models", "worlds", ".venv-test/bin", ".venv-test/stamps"):
+    for folder in ("selftalk_ros", "selftalk_flat", "models", "worlds"):
+        (tmp_path / folder).mkdir()
+    for folder in (".venv-test/bin", ".venv-test/stamps"):
         (tmp_path / folder).mkdir(parents=True)
     for file in ("CMakeLists.txt", "package.xml"):
         shutil.copy(ROOT / file, tmp_path)

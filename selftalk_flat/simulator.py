@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 import yaml
 
-from selftalk_ros.demo.simulation.flat import Flat
-from selftalk_ros.demo.simulation.model import write_model
+from selftalk_flat.flat import Flat
+from selftalk_flat.model import write_model
 
 FOLDER = click.Path(file_okay=False, path_type=Path, resolve_path=True)
 

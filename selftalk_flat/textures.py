@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from selftalk_ros.demo.simulation.mesh import Array
+from selftalk_flat.mesh import Array
 
 SIZE = 256  # pixels; on a box, a wall or a floor that is one metre
 ROWS, COLUMNS = np.mgrid[:SIZE, :SIZE]

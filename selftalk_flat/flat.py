@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
-from selftalk_ros.demo.simulation import mesh
-from selftalk_ros.demo.simulation.mesh import Array, Mesh
-from selftalk_ros.demo.simulation.route import read_plan
+from selftalk_flat import mesh
+from selftalk_flat.mesh import Array, Mesh
 
 HEIGHT = 2.5
 WALL = 0.05  # each room has its own half of a wall
@@ -96,7 +95,7 @@ class Room:
 
 class Flat:
     def __init__(self, worlds: Path) -> None:
-        plan = read_plan(worlds)
+        plan = yaml.safe_load((worlds / "flat.yaml").read_bytes())
         furniture = yaml.safe_load((worlds / "furniture.yaml").read_bytes())
         self.finishes: dict[str, list[str]] = furniture["finishes"]
         self._pieces = furniture["pieces"]

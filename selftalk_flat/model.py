@@ -15,9 +15,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from selftalk_ros.demo.simulation import mesh, textures
-from selftalk_ros.demo.simulation.flat import HEIGHT, LAPS, Flat, Room
-from selftalk_ros.demo.simulation.mesh import Array, Mesh
+from selftalk_flat import mesh, textures
+from selftalk_flat.flat import HEIGHT, LAPS, Flat, Room
+from selftalk_flat.mesh import Array, Mesh
 
 DETAIL = 160  # pixels a metre on floors and walls
 SHADOW = 0.6  # how dark a surface is where something touches it

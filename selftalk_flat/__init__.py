@@ -1,0 +1,1 @@
+"""Builds the flats of worlds/ as Gazebo models: their meshes, textures and true contents."""
