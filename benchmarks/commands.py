@@ -26,7 +26,7 @@ from benchmarks import measuring
 from benchmarks.measuring import Spread
 from training.command import markdown_table, run
 from training.data.load import read_samples
-from training.grounding.answers import draw
+from training.data.samples import draw
 
 SAID = ("What do you see?", "What color is it?", "What is on the left?", "Is there a dog?")
 EXISTING = click.Path(exists=True, path_type=Path)

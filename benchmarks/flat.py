@@ -1,92 +1,92 @@
-"""Two laps of the simulated flat, scored against its own files: `python -m benchmarks.flat`."""
+"""Records the simulated robot's patrol, for the scorecard: `python -m benchmarks.flat`."""
 
 from __future__ import annotations
 
-import json
-import statistics
-import subprocess
-import sys
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+import yaml
+from rclpy.serialization import deserialize_message
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import UInt32
 
-from benchmarks.flat_score import (
-    Json,
-    in_plain_view,
-    score_map,
-    score_remarks,
-    staged_changes,
-)
-from selftalk_flat.flat import Flat
+from benchmarks.quality.recordings import CACHE, FLATS, bag_of
+from selftalk_ros.demo.patrol import LATCHED
 from selftalk_ros.demo.simulation import topics
-from selftalk_ros.sources.bags.bag import Bag
-from selftalk_ros.sources.opening import open_source
+from selftalk_ros.ros import programs
+from selftalk_ros.ros.running import message_class, running
+from training import command
 
-WORLDS = Path(__file__).parents[1] / "worlds"
-FOLDER = click.Path(file_okay=False, path_type=Path, resolve_path=True)
-
-
-@click.command(context_settings={"ignore_unknown_options": True, "show_default": True})
-@click.argument("folder", type=FOLDER)
-@click.argument("talk_options", nargs=-1, type=click.UNPROCESSED)
-@click.option("--worlds", type=FOLDER, default=WORLDS, show_default=False, help="Another flat.")
-@click.option("--pause", type=click.FloatRange(0), default=4.0, help="Seconds for each look.")
-def main(folder: Path, talk_options: tuple[str, ...], worlds: Path, pause: float) -> None:
-    """Records two laps in Gazebo, runs `selftalk talk TALK_OPTIONS` on them, and scores it.
-
-    FOLDER keeps the bag, `laps`, and the results. A bag that is there already is used again.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    bag, journal = folder / "laps", folder / "journal.db"
-    if not bag.exists():
-        from benchmarks.flat_recording import record  # only this needs ROS
-
-        record(worlds, bag, laps=2, pause=pause)
-    for file in folder.glob(f"{journal.name}*"):
-        file.unlink()
-    said = _selftalk(folder / "talk.jsonl", "talk", bag, "--journal", journal, *talk_options)
-    remembered = _selftalk(folder / "objects.jsonl", "objects", "--journal", journal)
-    report(Flat(worlds), bag, said, remembered)
+LAPS, PAUSE = 2, 4.0  # seconds for each look
+QUEUE = 100  # messages of a topic that may wait while a frame is compressed
 
 
-def _selftalk(output: Path, *arguments: object) -> list[Json]:
-    command = [sys.executable, "-m", "selftalk_ros.cli", *map(str, arguments), "--jsonl"]
-    with output.open("w") as file:
-        if status := subprocess.run(command, stdout=file).returncode:
-            raise click.exceptions.Exit(status)
-    return [json.loads(line) for line in output.read_bytes().splitlines()]
+class Recorder:
+    """Keeps what comes from the start of the first lap, at the simulation's time."""
+
+    def __init__(self, writer: Writer, types: dict[str, str]) -> None:
+        store = get_typestore(Stores.ROS2_JAZZY)
+        self.lap = self._time_ns = 0
+        self._writer = writer
+        self._connections = {
+            topic: writer.add_connection(topic, kind, typestore=store)
+            for topic, kind in types.items()
+        }
+
+    def tick(self, message: Clock) -> None:
+        self._time_ns = message.clock.sec * 10**9 + message.clock.nanosec
+
+    def keep(self, topic: str, data: bytes) -> None:
+        if topic == topics.LAP:
+            self.lap = deserialize_message(data, UInt32).data
+            click.echo(f"Lap {self.lap} is due at {self._time_ns / 1e9:.0f} s.", err=True)
+        if self.lap:
+            self._writer.write(self._connections[topic], self._time_ns, data)
 
 
-def report(flat: Flat, path: Path, said: list[Json], remembered: list[Json]) -> None:
-    """The map is held against the flat as it stands at the end."""
-    bag = open_source(str(path), topics.CAMERA)
-    assert isinstance(bag, Bag)
-    laps = {each.message().data: each.time_ns for each in bag.records([topics.LAP])}
-    things = list(flat.things())
-    standing = [thing for thing in things if thing.lap != 1]
-    plain = in_plain_view(standing, bag.frames())
-    score = score_map(standing, plain, [each for each in remembered if each["present"]])
-    told, invented = score_remarks(staged_changes(things), said, (laps[2] - bag.start_ns) / 1e9)
+def record(worlds: Path, bag: Path, laps: int, pause: float) -> None:
+    """The bag appears only once it is whole."""
+    bridged = yaml.safe_load((worlds / "bridge.yaml").read_bytes())
+    types = {it.get("topic_name") or it["ros_topic_name"]: it["ros_type_name"] for it in bridged}
+    types = {name: kind for name, kind in types.items() if name not in ("/clock", topics.DRIVE)}
+    types[topics.LAP] = "std_msgs/msg/UInt32"
+    with TemporaryDirectory(prefix="unfinished-", dir=bag.parent) as scratch:
+        writer = Writer(Path(scratch, bag.name), version=8, storage_plugin=StoragePlugin.MCAP)
+        writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        with writer, running("recorder", arguments=[]) as (node, spin), ExitStack() as stack:
+            recorder = Recorder(writer, types)
+            node.create_subscription(Clock, "/clock", recorder.tick, 1)
+            for topic, kind in types.items():
+                keep, qos = partial(recorder.keep, topic), LATCHED if topic == topics.LAP else QUEUE
+                node.create_subscription(message_class(kind), topic, keep, qos, raw=True)
+            commands = programs.simulation(worlds, Path(scratch), headless=True, patrol=True)
+            commands["patrol"].append(f"--pause={pause}")
+            started = {
+                name: stack.enter_context(programs.started(it)) for name, it in commands.items()
+            }
+            while recorder.lap <= laps:
+                if not spin(0.25):
+                    raise click.Abort
+                if ended := [name for name, each in started.items() if each.poll() is not None]:
+                    raise click.ClickException(f"The recording is over, because {ended[0]} ended.")
+        writer.path.rename(bag)
 
-    for thing in score.missed:
-        click.echo(f"Missed: {thing.piece} in {thing.room}")
-    for each in score.false:
-        click.echo(f"Not real: {each['label']} at {each['position']}")
-    for change, remarks in told.items():
-        click.echo(f"Staged: {change}. {' '.join(remarks) or 'Nothing was said.'}")
-    for remark in invented:
-        click.echo(f"Invented: {remark}")
-    real, error = len(score.errors), statistics.median(score.errors or [float("nan")])
-    click.echo(f"\nIn plain view and mapped: {_share(len(score.found), len(plain))}")
-    click.echo(f"Mapped and real: {_share(real, real + len(score.false))}")
-    click.echo(f"Median error: {error:.2f} m")
-    click.echo(f"Staged changes remarked on: {_share(sum(map(bool, told.values())), len(told))}")
-    click.echo(f"Changes invented: {len(invented)}")
 
-
-def _share(part: int, whole: int) -> str:
-    return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
+@click.command()
+@click.option("--cache", type=command.PATH, default=CACHE, help="The scorecard's folder.")
+def main(cache: Path) -> None:
+    """Records two laps of each flat in Gazebo, unless that has been done."""
+    for name, worlds in FLATS.items():
+        if not (bag := bag_of(name, cache)).exists():
+            bag.parent.mkdir(parents=True, exist_ok=True)
+            record(worlds, bag, LAPS, PAUSE)
+        click.echo(f"{worlds} is recorded in {bag}.")
 
 
 if __name__ == "__main__":
-    main(prog_name="python -m benchmarks.flat")
+    command.run(main)

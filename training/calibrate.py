@@ -19,11 +19,11 @@ from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.models.presets import copy_preset
 from selftalk_ros.talk.reply import Reply
 from training import command
+from training.asking import new_pipeline, replies_about
 from training.data.load import read_samples
-from training.data.samples import DataError, Sample
+from training.data.samples import DataError, Sample, draw
 from training.files import replacing, write_json
-from training.grounding.answers import calibration_error, draw, is_listed, is_right
-from training.grounding.asking import new_pipeline, replies_about
+from training.scores.replies import calibration_error, is_listed, is_right
 
 Outcomes: TypeAlias = list[tuple[AnswerEvidence, bool]]
 """What spoke for each answer, and whether it was right."""

@@ -20,12 +20,12 @@ from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.talk.reply import Reply
 from training import command
+from training.asking import new_pipeline
 from training.calibrate import also_option, read_outcomes, write_fitted
 from training.data.load import read_samples
+from training.data.samples import draw_pictures
 from training.files import write_json
-from training.grounding.answers import draw_pictures
-from training.grounding.asking import new_pipeline
-from training.grounding.judging import GUIDE, is_sound, labelled
+from training.judging import GUIDE, is_sound, labelled
 
 EACH = 14  # pairs a picture: more than it would say, so that the doubtful ones are judged too
 

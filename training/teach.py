@@ -20,9 +20,9 @@ from selftalk_ros.models.presets import copy_preset, read_preset
 from selftalk_ros.sources.decode import read_image
 from training import command
 from training.data.load import read_samples
-from training.data.samples import DataError, Sample, by_image
+from training.data.samples import DataError, Sample, by_image, draw
 from training.files import replacing, write_json
-from training.grounding.answers import draw, is_right
+from training.scores.replies import is_right
 from training.teaching.blip import teach_blip
 from training.teaching.papers import teach_vis_lstm
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from dataclasses import replace
 from importlib import import_module
@@ -11,13 +10,13 @@ from pathlib import Path
 import click
 
 from benchmarks.quality.figures import Figure, read_run, save_run, verdict
+from benchmarks.quality.recordings import CACHE
 from selftalk_ros.core.settings import Settings
 from training import command
 
-SECTIONS = ("things", "events", "map")
+SECTIONS = ("things", "events", "map", "flats", "talk", "answers")
 PARTS = ("tuning", "held-out")
 EARLIER = Path(__file__).with_name("earlier.json")
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "selftalk_ros/scorecard"
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 

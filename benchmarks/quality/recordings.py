@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import random
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import yaml
 from scipy.spatial.transform import Rotation
 
 from selftalk_ros.core.frame import Frame
@@ -17,6 +20,9 @@ from selftalk_ros.demo.photographs import Panorama
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.sources.opening import open_source
 
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "selftalk_ros/scorecard"
+WORLDS = Path(__file__).parents[2] / "worlds"
+FLATS = {"flat": WORLDS, "other flat": WORLDS / "other"}
 FILES = {
     "bottles": "footage/bottles.mp4",
     "arrivals": "footage/still_camera_people.mp4",
@@ -36,9 +42,18 @@ def frames_of(name: str, data: Path, cache: Path) -> Iterator[Frame]:
         return _demo()
     if name == "walk":
         return _walk(data / "rgbd_walk")
+    if name in FLATS:
+        return open_source(str(bag_of(name, cache))).frames()
     if name in FILES:
         return _file(data / FILES[name])
     return _held(list(_file(data / "homes" / f"{name}.mp4")))
+
+
+def bag_of(flat: str, cache: Path) -> Path:
+    """Where `benchmarks.flat` keeps its recording. A changed flat needs a new one."""
+    files = FLATS[flat] / "flat.yaml", FLATS[flat] / "furniture.yaml"
+    digest = hashlib.sha256(repr([yaml.safe_load(it.read_bytes()) for it in files]).encode())
+    return cache.absolute() / f"flat-{digest.hexdigest()[:12]}"
 
 
 def _file(path: Path) -> Iterator[Frame]:

@@ -35,10 +35,6 @@ class Watched:
     """As `selftalk talk --jsonl` prints it."""
     remembered: list[Json]
     """As `selftalk objects --jsonl` does."""
-    pipeline: Pipeline
-
-    def recall(self, question: str) -> Json:
-        return self.pipeline.conversation.tell(question, None).exchange.as_json()
 
 
 class Robot:
@@ -73,13 +69,18 @@ class Robot:
         """
         pipeline = _pipeline(replace(self._models, asker=_Silent(), answerer=_Silent()))
         talk = talk_about_recording(pipeline, frames, Settings(questions=2))
-        return Watched([each.as_json() for each in talk], _remembered(pipeline), pipeline)
+        return Watched([each.as_json() for each in talk], [*pipeline.store.objects.listing()])
 
-    def talk(self, pixels: Pixels, seed: int) -> Watched:
+    def talk(self, pixels: Pixels, seed: int) -> list[Json]:
         """As `selftalk talk` does about one picture."""
-        pipeline = _pipeline(self._models, seed)
-        talk = talk_about_pictures(pipeline, [Frame(pixels)], Settings())
-        return Watched([each.as_json() for each in talk], _remembered(pipeline), pipeline)
+        talk = talk_about_pictures(_pipeline(self._models, seed), [Frame(pixels)], Settings())
+        return [each.as_json() for each in talk]
+
+    def recall(self, image: Path, questions: Sequence[str]) -> list[Json]:
+        """As `selftalk chat` does, about a picture that is no longer in view."""
+        pipeline = _pipeline(self._models)
+        pipeline.talker.confirm(pipeline.look(Frame(read_image(image))))
+        return [pipeline.conversation.tell(each, None).exchange.as_json() for each in questions]
 
     def answer(self, image: Path, questions: Sequence[str]) -> list[Json]:
         """As `selftalk ask` does."""
@@ -106,10 +107,6 @@ class _Silent:
 
 def _pipeline(models: Models, seed: int = 0) -> Pipeline:
     return Pipeline(models, MemoryStore(None, Settings(), say), seed)
-
-
-def _remembered(pipeline: Pipeline) -> list[Json]:
-    return [*pipeline.store.objects.listing()]
 
 
 def _identity(part: Part) -> object:

@@ -8,8 +8,8 @@ import pytest
 from domain_coordinator import domain_id
 from gazebo import use_gazebo
 
-from benchmarks.flat import WORLDS
-from benchmarks.flat_score import in_plain_view, score_map, score_remarks, staged_changes
+from benchmarks.quality.flats import in_plain_view, score_map, score_remarks, staged_changes
+from benchmarks.quality.recordings import WORLDS
 from selftalk_flat.flat import Flat
 from selftalk_ros.sources.opening import open_source
 
@@ -35,7 +35,7 @@ def test_a_double_a_wrong_name_and_a_wrong_place_are_not_real(things):
     real = [told(sofa, 0.1), told(oranges), told(oranges)]
     score = score_map(things, {sofa, bed, toilet}, false + real)
     assert (score.found, score.missed, score.false) == ([sofa], [bed, toilet], false)
-    assert score.errors == pytest.approx([0.1, 0, 0])
+    assert [metres for _, metres in score.errors] == pytest.approx([0.1, 0, 0])
 
 
 def test_a_remark_counts_only_for_the_right_change_place_and_time(things):
@@ -65,7 +65,7 @@ def test_a_remark_counts_only_for_the_right_change_place_and_time(things):
 def test_gazebos_depth_and_transforms_put_things_where_the_files_do(things, tmp_path, monkeypatch):
     use_gazebo(monkeypatch)
     with domain_id() as number:  # in a process of its own, as this one may have started ROS
-        code = "import sys, pathlib, benchmarks.flat_recording as it; "
+        code = "import sys, pathlib, benchmarks.flat as it; "
         code += "it.record(*map(pathlib.Path, sys.argv[1:]), laps=2, pause=2.5)"
         monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
         command = [sys.executable, "-c", code, WORLDS, tmp_path / "laps"]

@@ -24,7 +24,7 @@ def test_the_fit_recovers_a_known_line_from_a_weighted_sample():
 
 
 @pytest.mark.full
-def test_it_fits_on_two_pictures_and_measures_on_the_third(default_models, tmp_path, monkeypatch):
+def test_it_fits_on_two_pictures_of_three(default_models, tmp_path, monkeypatch):
     monkeypatch.setattr(command, "load_models", lambda *_: default_models)
     boxed = {"coffee": ("cup", [185, 20, 250, 340]), "chelsea": ("cat", [0, 0, 640, 480])}
     boxed |= {"astronaut": ("person", [20, 10, 440, 470])}
@@ -44,4 +44,3 @@ def test_it_fits_on_two_pictures_and_measures_on_the_third(default_models, tmp_p
 
     run("fit", "--out", tmp_path / "fitted")
     assert read_weights(tmp_path / "fitted" / FILE_NAME).noun["checker"]["yes"] > 0
-    assert "| confirmed | 100% of 1" in run("measure")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,3 +34,20 @@ def by_image(samples: Iterable[Sample]) -> dict[Path, list[Sample]]:
     for sample in samples:
         groups[sample.image].append(sample)
     return dict(groups)
+
+
+def draw(samples: Sequence[Sample], count: int, seed: int) -> dict[Path, list[Sample]]:
+    """Whole pictures in a seeded order, until they have `count` questions."""
+    groups = list(by_image(samples).items())
+    random.Random(seed).shuffle(groups)
+    drawn = {}
+    for image, group in groups:
+        if count <= 0:
+            break
+        drawn[image] = group
+        count -= len(group)
+    return drawn
+
+
+def draw_pictures(samples: Sequence[Sample], count: int, seed: int) -> list[Path]:
+    return list(draw(samples, len(samples), seed))[:count]

@@ -7,7 +7,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.models.loading import Models
 from selftalk_ros.sources.decode import read_image
-from training.grounding.asking import new_pipeline
+from training.asking import new_pipeline
 
 QUESTIONS = 5
 """N in the paper's Algorithm 1."""

@@ -1,1 +1,1 @@
-"""Fits and measures perception on pictures that people have boxed."""
+"""Fits perception on pictures that people have boxed."""

@@ -1,22 +1,19 @@
-"""`python -m training.perception fit|measure`."""
+"""`python -m training.perception fit`."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import copy_preset
 from selftalk_ros.perception.evidence import FILE_NAME, read_weights
 from selftalk_ros.perception.scene import Perception
-from selftalk_ros.sources.decode import read_image
 from training import command
-from training.perception import fitting, measuring
+from training.perception import fitting
 from training.perception.pictures import read_set
 
 data_option = click.option(
@@ -31,7 +28,7 @@ data_option = click.option(
 
 @click.group()
 def main() -> None:
-    """Fit perception on two thirds of some boxed pictures, and measure it on the rest."""
+    """Fit perception on two thirds of some boxed pictures. The scorecard has the rest."""
 
 
 @main.command()
@@ -52,25 +49,6 @@ def fit(folders: tuple[Path, ...], model: str, device: str, out: Path) -> None:
     copy_preset(model, out)
     weights.write(out / FILE_NAME)
     command.say(f"Wrote {out / FILE_NAME}.")
-
-
-@main.command()
-@data_option
-@command.model_option
-@command.device_option
-def measure(folders: tuple[Path, ...], model: str, device: str) -> None:
-    """Score the quick glance, and the same after the checker, on the held-out pictures."""
-    models = load_models(Settings(model=model, device=device), command.say)
-    perception, grid = Perception(models), [["Pictures", "Step", *measuring.COLUMNS]]
-    for boxed in [read_set(folder, perception.vocabulary) for folder in folders]:
-        quick, confirmed = [], []
-        for picture in tqdm([each for each in boxed.pictures if each.held_out], boxed.name):
-            scene = perception.look(Frame(read_image(picture.path)))
-            quick.append((picture, scene))
-            confirmed.append((picture, perception.confirm(scene, models.look(scene.frame.pixels))))
-        for step, scenes in (("glance", quick), ("confirmed", confirmed)):
-            grid.append([f"{boxed.name}, {len(scenes)}", step, *measuring.score(boxed, scenes)])
-    click.echo(command.markdown_table(grid))
 
 
 if __name__ == "__main__":

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from selftalk_flat.flat import TrueThing
+from benchmarks.quality.events import events_in
+from benchmarks.quality.figures import Figure, faults
+from benchmarks.quality.recordings import FLATS, bag_of
+from benchmarks.quality.robot import Json
+from benchmarks.quality.trial import Trial
+from selftalk_flat.flat import Flat, TrueThing
 from selftalk_flat.mesh import Array, Mesh
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.demo.simulation import topics
 from selftalk_ros.geometry.projection import depths_at, project, to_world
-
-Json: TypeAlias = Mapping[str, Any]
+from selftalk_ros.sources.bags.bag import Bag
+from selftalk_ros.sources.opening import open_source
+from training.command import say
+from training.files import write_json
 
 # A thing came into plain view if, in so many frames, so much of it showed, at such a size.
 PLAIN_FRAMES = 4
@@ -32,8 +41,8 @@ class MapScore:
     found: list[TrueThing]
     missed: list[TrueThing]
     """Both are of the things that came into plain view."""
-    errors: list[float]
-    """For each remembered thing that is real, metres to the middle of the true one's box."""
+    errors: list[tuple[TrueThing, float]]
+    """For each remembered thing that is real: the true one, and metres to the middle of its box."""
     false: list[Json]
     """With nothing of that name at that place, with no place, or a second record of one thing."""
 
@@ -56,6 +65,50 @@ class Change:
         if not thing or told["label"] not in thing.labels:
             return False
         return told["position"] is None or _outside(thing, told["position"]) <= NEAR
+
+
+def score(trial: Trial) -> Iterator[Figure]:
+    """The map is held against the flat as it stands at the end."""
+    name = trial.pick(*FLATS)
+    if not trial.wants(name):
+        return
+    if not (bag := bag_of(name, trial.cache)).exists():
+        say(f"The {name} is left out. `python -m benchmarks.flat` records it.")
+        return
+    things = list(Flat(FLATS[name]).things())
+    cases = {thing: f"{thing.piece} {number}" for number, thing in enumerate(things)}
+    plain, second_lap = _survey(bag, things)
+    watched = trial.watch(name)
+    present = [each for each in watched.remembered if each["present"]]
+    mapped = score_map([it for it in things if it.lap != 1], plain, present)
+    told, invented = score_remarks(staged_changes(things), watched.said, second_lap)
+
+    found, real = Figure("in plain view, and mapped"), Figure("mapped, and real")
+    for thing in (*mapped.found, *mapped.missed):
+        found.check(cases[thing], thing in mapped.found, f"missed in the {thing.room}")
+    error = Figure("metres from the middle of the true thing", "mean", "lower")
+    for thing, metres in mapped.errors:
+        real.add(name, True)
+        error.add(cases[thing], metres)
+    for each in mapped.false:
+        real.check(name, False, f"{each['label']} at {each['position']}")
+    noticed, false = Figure("changes noticed"), faults("false events")
+    for change, remarks in told.items():
+        noticed.check(name, bool(remarks), f"missed {change}")
+    false.count(name, invented)
+    yield from (found, real, error, noticed, false)
+
+
+def _survey(path: Path, things: Sequence[TrueThing]) -> tuple[set[TrueThing], float]:
+    """What came into plain view and stands at the end, and when the second lap began."""
+    if not (file := path.with_suffix(".json")).exists():
+        bag = open_source(str(path))
+        assert isinstance(bag, Bag)
+        laps = {each.message().data: each.time_ns for each in bag.records([topics.LAP])}
+        plain = in_plain_view([each for each in things if each.lap != 1], bag.frames())
+        write_json(file, [sorted(map(things.index, plain)), (laps[2] - bag.start_ns) / 1e9])
+    numbers, second_lap = json.loads(file.read_bytes())
+    return {things[number] for number in numbers}, second_lap
 
 
 def in_plain_view(things: Sequence[TrueThing], frames: Iterable[Frame]) -> set[TrueThing]:
@@ -89,7 +142,7 @@ def score_map(
     return MapScore(
         [thing for thing in things if thing in plain & paired],
         [thing for thing in things if thing in plain - paired],
-        [float(costs[pair]) for pair in pairs.items()],
+        [(places[column], float(costs[row, column])) for row, column in pairs.items()],
         [told for row, told in enumerate(remembered) if row not in pairs],
     )
 
@@ -110,13 +163,11 @@ def score_remarks(
     """What was said of each change, and the remarks on changes that never were."""
     said: dict[Change, list[str]] = {change: [] for change in changes}
     invented: list[str] = []
-    for exchange in exchanges:
-        if (cause := exchange["cause"]) in ("appeared", "gone", "moved"):
-            words = f"{exchange['stamp']:.0f} s: {exchange['utterance']}"
-            possible = changes if exchange["stamp"] >= second_lap else ()
-            for told in exchange["things"]:
-                true = next((each for each in possible if each.bears_out(cause, told)), None)
-                (said[true] if true else invented).append(words)
+    for exchange, told in events_in(exchanges):
+        possible = changes if exchange["stamp"] >= second_lap else ()
+        true = next((each for each in possible if each.bears_out(exchange["cause"], told)), None)
+        words = f"{exchange['stamp']:.0f} s: {exchange['utterance']}"
+        (said[true] if true else invented).append(words)
     return said, invented
 
 

@@ -1,1 +1,0 @@
-"""Measures whether the talk is true, honest and varied, with the checks on and off."""
