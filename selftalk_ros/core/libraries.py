@@ -21,6 +21,7 @@ LIBRARIES = {
     "cv2": "opencv-python-headless>=4.11",
     "packaging": "packaging>=20",
     "PIL.Image": "pillow>=11.3",
+    "pydantic": "pydantic>=2.6",
     "pyttsx3": "pyttsx3>=2.99",
     "yaml": "pyyaml>=6.0",
     "rapidfuzz": "rapidfuzz>=3.0",

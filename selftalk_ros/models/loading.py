@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 from weakref import ref
 
@@ -21,28 +21,10 @@ from selftalk_ros.models.fast.int8 import Int8Linear
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.models.interfaces import Roles
 from selftalk_ros.models.presets import Part, read_preset
+from selftalk_ros.models.sections import KINDS, FastSection, Section
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.threads import available_cores
 
-# role -> kind -> "module:callable" under this package, called with (part, device).
-# The roles are in the order in which a new view needs them.
-_SMOLVLM, _BLIP = {"smolvlm": "fast.smolvlm:SmolVlm"}, {"blip": "fast.blip:Blip"}
-_CHATS = {
-    "transformers": "backends.transformers_chat:TransformersChat",
-    "server": "backends.server:Server",
-}
-KINDS = {
-    "detector": {
-        "detr": "fast.detr:Detr",
-        "transformers": "backends.transformers_detector:TransformersDetector",
-    },
-    "embedder": {"siglip": "fast.siglip:SiglipEmbedder"},
-    "answerer": {**_BLIP, **_SMOLVLM, **_CHATS, "papers": "papers.loading:load_answerer"},
-    "checker": {**_BLIP, **_SMOLVLM, **_CHATS},
-    "asker": {**_SMOLVLM, **_CHATS, "papers": "papers.loading:load_asker"},
-    "referee": _SMOLVLM,
-}
-_GRAPHED = ("detr", "siglip", "blip", "smolvlm")
 _LAYERS_A_TRIM = 32
 _TORCH_THREADS = torch.get_num_threads()
 
@@ -92,31 +74,26 @@ def load_models(settings: Settings, warn: Warn) -> Models:
     preset = read_preset(settings.model)
     device = choose_device(settings.device, warn)
     configure_torch(settings.threads, repeatable=settings.seed >= 0)
-    loaded: list[tuple[str, Part, Any]] = []
+    loaded: list[tuple[type[Section], Part, Any]] = []
 
     def load(role: str) -> Any:
         """A model that plays several roles is loaded once."""
-        part, kinds = getattr(preset, role), KINDS[role]
-        if part is None:
+        if (part := getattr(preset, role)) is None:
             return None
-        if part.kind not in kinds:
-            raise ModelError(
-                f"{part.file}: the {role}'s kind is {part.kind!r}, not one of {', '.join(kinds)}."
-            )
-        if settings.cuda_graphs and device.type == "cuda" and part.kind in _GRAPHED:
+        section = KINDS[role][part.kind]
+        if settings.cuda_graphs and device.type == "cuda" and issubclass(section, FastSection):
             part = replace(part, options={**part.options, "cuda_graphs": True})
-        for loader, known, model in loaded:
-            if (loader, known) == (kinds[part.kind], part):
+        for *known, model in loaded:
+            if known == [section, part]:
                 return model
-        module, name = kinds[part.kind].split(":")
         try:
-            model = getattr(import_module(f"{__package__}.{module}"), name)(part, device)
+            model = resolve_name(f"{__package__}.{section.loader}")(part, device)
         except torch.OutOfMemoryError as error:
             raise ModelError(
                 f"The GPU has too little free memory for the {role}. "
                 "Free some, or choose the device cpu."
             ) from error
-        loaded.append((kinds[part.kind], part, model))
+        loaded.append((section, part, model))
         return model
 
     models = Models(preset, device, **{role: load(role) for role in KINDS})

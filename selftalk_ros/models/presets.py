@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import math
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import BaseModel, Field, PositiveInt
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.calibration import Calibration
+from selftalk_ros.models.sections import CHATS, KINDS, Keys
 from selftalk_ros.models.shorthand import expand, server_address
+from selftalk_ros.models.typed_yaml import Model, read_yaml, validated
 from selftalk_ros.models.weights import HubWeights
 
 FORMAT = 2
 FILE_NAME = "preset.yaml"
 BUILT_IN = Path(__file__).parents[1] / "presets"
 ROLES = ("asker", "answerer", "checker", "referee", "detector", "embedder")
-CHATS = ("transformers", "server")
-"""Kinds that need only a name: they check their own answers, and have the default openers."""
-_TYPE_NAMES = {
-    int: "a whole number above 0",
-    float: "a number above 0",
-    str: "text",
-    list: "a list",
-    dict: "a section of keys and values",
-}
+_OFF = ("", "false", "none")
 
 
 @dataclass(frozen=True)
@@ -43,19 +38,9 @@ class Part:
     def file(self) -> Path:
         return self.folder / FILE_NAME
 
-    def checked(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
-        """The options over their defaults, whose names and types they must have."""
-        given = {name: value for name, value in self.options.items() if name != "kind"}
-        for name, value in given.items():
-            if name not in defaults:
-                known = ", ".join(defaults)
-                raise ModelError(f"{self.file}: {self.kind} has no key {name!r}, only {known}.")
-            kind = type(defaults[name])
-            if type(value) not in ((int, float) if kind is float else (kind,)) or (
-                kind in (int, float) and not 0 < value < math.inf
-            ):
-                raise ModelError(f"{self.file}: {name} must be {_TYPE_NAMES[kind]}.")
-        return {**defaults, **given}
+    def checked(self, section: type[Model]) -> Model:
+        """The options with their types and defaults."""
+        return validated(section, self.options, self.file)
 
     @property
     def hub_weights(self) -> HubWeights | None:
@@ -67,7 +52,7 @@ class Part:
             return self.hub_weights.fetch()
         if "folder" not in self.options:
             raise ModelError(f"{self.file}: {self.kind} needs `hub` or `folder`.")
-        return self.folder / Path(str(self.options["folder"])).expanduser()
+        return self.folder / Path(self.options["folder"]).expanduser()
 
 
 @dataclass(frozen=True)
@@ -86,6 +71,19 @@ class Thresholds:
     """What nobody has asked is stated only from here on, if that is above `sure`."""
 
 
+class _Format(BaseModel):
+    format: PositiveInt
+
+
+class _Talk(Keys):
+    """The keys of a preset that name no model."""
+
+    opening: str = ""
+    follow_ups: list[str] = Field([])
+    thresholds: Thresholds = Thresholds()
+    calibration: Calibration = Calibration()
+
+
 @dataclass(frozen=True)
 class Preset:
     folder: Path
@@ -99,7 +97,7 @@ class Preset:
     thresholds: Thresholds
     opening: str
     """The opener that asks what place this is."""
-    follow_ups: tuple[str, ...]
+    follow_ups: Sequence[str]
     """Openers that name a thing in view, in the place of `{thing}`."""
 
     @property
@@ -120,13 +118,30 @@ def built_in_names() -> list[str]:
 
 def read_preset(name_or_path: str) -> Preset:
     """Reads what `--model` names. Loads no weights, and does not import torch."""
-    file = _folder(name_or_path) / FILE_NAME
-    try:
-        return _parse(_document(name_or_path), file)
-    except KeyError as error:
-        raise ModelError(f"{file} lacks the key {error}.") from error
-    except (OSError, yaml.YAMLError, TypeError, ValueError) as error:
-        raise ModelError(f"{file} is not a valid preset: {error}") from error
+    folder, document = _folder(name_or_path), _document(name_or_path)
+    parts = {role: _part(document, role, folder) for role in ROLES}
+    asker, answerer = parts["asker"], parts["answerer"]
+    if not (asker and answerer):
+        raise ModelError(f"{folder / FILE_NAME} needs an asker and an answerer.")
+
+    # What the preset leaves out. A key that it has left empty stays so.
+    implied: dict[str, Any] = {}
+    borrowed = {role for role in ROLES if str(document.get(role)).lower() in built_in_names()}
+    if "checker" not in document and (answerer.kind in CHATS or "answerer" in borrowed):
+        parts["checker"] = _part(document | {"checker": "answerer"}, "checker", folder)
+    if parts["checker"]:
+        for role in {"detector", "embedder"} - set(document):
+            parts[role] = _part({role: "default"}, role, folder)
+    if asker.kind in CHATS or "asker" in borrowed:
+        implied = {key: _document("default")[key] for key in ("opening", "follow_ups")}
+    rest = {k: v for k, v in (implied | document).items() if k not in ROLES and v is not None}
+    del rest["format"]
+    talk = validated(_Talk, rest, folder / FILE_NAME)
+
+    # Until it is known how often a model is right, its own probability is no ground for being sure.
+    if not rest.get("calibration") and "sure" not in rest.get("thresholds", ()):
+        talk.thresholds = replace(talk.thresholds, sure=math.inf)
+    return Preset(folder, **parts | dict(talk))  # type: ignore[arg-type]
 
 
 def copy_preset(name_or_path: str, folder: Path, **sections: object) -> None:
@@ -146,10 +161,10 @@ def _folder(name_or_path: str) -> Path:
     return BUILT_IN / name_or_path if built_in else Path(name_or_path).expanduser()
 
 
-def _document(name_or_path: str) -> Any:
+def _document(name_or_path: str) -> dict[str, Any]:
     file = _folder(name_or_path) / FILE_NAME
     if file.is_file():
-        return _migrated(yaml.safe_load(file.read_bytes()))
+        return _migrated(read_yaml(file), file)
     if section := expand(name_or_path, Path()):
         return {"format": FORMAT, "asker": section, "answerer": "asker"}
     raise ModelError(
@@ -159,82 +174,45 @@ def _document(name_or_path: str) -> Any:
     )
 
 
-def _migrated(document: Any) -> Any:
+def _migrated(document: dict[str, Any], file: Path) -> dict[str, Any]:
     """Format 1 rated the robot's own questions apart, by `soundness`, with their own thresholds."""
-    if not isinstance(document, dict) or str(document.get("format")) != "1":
-        return document
-    gone = {"sure_of_own", "present"} | ({"worth_saying"} if document.get("soundness") else set())
-    thresholds = {k: v for k, v in dict(document.get("thresholds", {})).items() if k not in gone}
-    kept = {name: value for name, value in document.items() if name != "soundness"}
-    return kept | {"format": FORMAT, "thresholds": thresholds}
-
-
-def _part(document: Mapping[str, Any], role: str, folder: Path) -> Part:
-    """A role has a section, or names another role, a built-in preset or a model."""
-    section = document[role]
-    for _ in ROLES:
-        if section in ROLES:
-            role, section = section, document[section]
-    if section in built_in_names():
-        return _part(_document(section), role, BUILT_IN / section)
-    word, section = section, expand(section, folder) if isinstance(section, str) else section
-    if not isinstance(section, dict):
-        raise ValueError(
-            f"the {role} is {word or 'empty'}, which is no other role, built-in preset, hub name, "
-            "model's folder or URL"
-        )
-    if "hub" in section:
-        HubWeights(**section["hub"])
-    if section["kind"] == "server":
-        section = section | server_address(str(section["url"]))
-    if section["kind"] in CHATS and role != "detector":
-        section = {"openers": _document("default")["asker"]["openers"]} | section
-    return Part(str(section["kind"]), section, folder)
-
-
-def _numbers(section: Any) -> dict[str, float]:
-    return {name: float(value) for name, value in dict(section).items()}
-
-
-def _parse(document: Mapping[str, Any], file: Path) -> Preset:
-    if not isinstance(document, dict):
-        raise ValueError("it holds no keys")
-    if str(document["format"]) not in map(str, range(1, FORMAT + 1)):
+    version = validated(_Format, document, file).format
+    if version > FORMAT:
         raise ModelError(
-            f"{file} has format {document['format']!r}, and this release reads formats up to "
-            f"{FORMAT}. Upgrade selftalk_ros."
+            f"{file} has format {version}, and this release reads formats up to {FORMAT}. "
+            "Upgrade selftalk_ros."
         )
+    if version == 1:
+        gone = {"sure_of_own", "present", *["worth_saying"] * bool(document.pop("soundness", None))}
+        if isinstance(thresholds := document.get("thresholds"), dict):
+            document["thresholds"] = {k: v for k, v in thresholds.items() if k not in gone}
+    return document | {"format": FORMAT}
 
-    if strangers := set(document) - {"format", *(field.name for field in fields(Preset))}:
-        raise ValueError(f"unknown key {strangers.pop()!r}")
 
-    def part(role: str) -> Part:
-        return _part(document, role, file.parent)
-
-    asker, answerer = part("asker"), part("answerer")
-    if answerer.kind in CHATS or document["answerer"] in built_in_names():
-        document = {"checker": "answerer", **document}
-    if document.get("checker"):
-        document = {"detector": "default", "embedder": "default", **document}
-    if asker.kind in CHATS or document["asker"] in built_in_names():
-        default = _document("default")
-        document = {"opening": default["opening"], "follow_ups": default["follow_ups"], **document}
-    # Until it is known how often a model is right, its own probability is no ground for being sure.
-    uncalibrated = {} if document.get("calibration") else {"sure": math.inf}
-
-    calibration = dict(document.get("calibration", {}))
-    kinds = _numbers(calibration.pop("kinds", {}))
-
-    return Preset(
-        folder=file.parent,
-        asker=asker,
-        answerer=answerer,
-        checker=part("checker") if document.get("checker") else None,
-        referee=part("referee") if document.get("referee") else None,
-        detector=part("detector") if document.get("detector") else None,
-        embedder=part("embedder") if document.get("embedder") else None,
-        calibration=Calibration(**_numbers(calibration), kinds=kinds),
-        thresholds=Thresholds(**uncalibrated | _numbers(document.get("thresholds", {}))),
-        opening=str(document.get("opening", "")),
-        follow_ups=tuple(map(str, document.get("follow_ups", ()))),
-    )
+def _part(document: Mapping[str, Any], role: str, folder: Path) -> Part | None:
+    """A role has a section, or names another role, a built-in preset or a model."""
+    file, owner, section = folder / FILE_NAME, role, document.get(role)
+    if str(section).lower() in _OFF:
+        return None
+    for _ in ROLES:
+        if (word := str(section).lower()) in ROLES:
+            owner, section = word, document.get(word)
+    if word in built_in_names():
+        built_in = _document(word)
+        if owner not in built_in:
+            raise ModelError(f"{file}: the preset {word} has no {owner}.")
+        return _part(built_in | {role: built_in[owner]}, role, BUILT_IN / word)
+    values = expand(section, folder) if isinstance(section, str) else section
+    if not isinstance(values, dict):
+        raise ModelError(
+            f"{file}: the {role} is {section or 'empty'}, which is no other role, built-in preset, "
+            "hub name, model's folder or URL."
+        )
+    kinds, kind = KINDS[role], str(values.get("kind", "")).lower()
+    if kind not in kinds:
+        raise ModelError(f"{file}: the {role}'s kind is {kind!r}, not one of {', '.join(kinds)}.")
+    if kinds[kind] in CHATS.values():
+        values = {"openers": _document("default")["asker"]["openers"]} | values
+    options = validated(kinds[kind], values, file, owner).model_dump(exclude_unset=True)
+    address = server_address(options["url"]) if kind == "server" else {}
+    return Part(kind, options | address | {"kind": kind}, folder)

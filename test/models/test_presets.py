@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import Thresholds, built_in_names, copy_preset, read_preset
 
 PAIR = "format: 1\nasker: {kind: smolvlm, folder: here}\nanswerer: asker\n"
+SMOLVLM = PAIR.replace("here", "here, %s")
 SERVER = "format: 1\nasker: {kind: server, url: 'http://127.0.0.1', %s}\nanswerer: asker\n"
 
 
@@ -21,26 +24,88 @@ def test_built_in_presets_pin_their_weights(name):
     ("text", "cause"),
     [
         ("", "holds no keys"),
-        ("format: 1\nasker:", "the asker is empty"),
-        ("format: [", "not a valid preset"),
-        ("format: 3", "Upgrade selftalk_ros"),
-        ("format: 1", "lacks the key 'asker'"),
-        (PAIR + "thresholds: {sure: high}", "not a valid preset"),
-        (PAIR + "thresholds: {shure: 0.5}", "shure"),
-        (PAIR + "cheker: answerer", "cheker"),
+        ("format: 1\nasker:", "needs an asker and an answerer"),
+        ("format: [", "not valid YAML"),
+        ("format: 3\nnovel: 1", "Upgrade selftalk_ros"),
+        ("format:", "format must be a whole number"),
+        ("asker: default", "lacks the key 'format'"),
+        ("format: 1", "needs an asker"),
+        (PAIR + "thresholds: {sure: high}", "thresholds.sure must be a number, not 'high'"),
+        (PAIR + "thresholds: {sure: yes}", "thresholds.sure must be a number"),
+        (PAIR + "thresholds: 0.5", "thresholds must be a section"),
+        (PAIR + "thresholds: {shure: 0.5}", "no key 'thresholds.shure'"),
+        (PAIR + "calibration: {kinds: [color]}", "calibration.kinds must be a section"),
+        (PAIR + "cheker: answerer", "no key 'cheker'"),
+        (PAIR + "Answerer: default", "'answerer' stands twice"),
+        (PAIR + "opening: [What, Where]", "opening must be text"),
+        (PAIR + "follow_ups: Where is the {thing}", "follow_ups must be a list"),
+        (PAIR + "referee: default", "the preset default has no referee"),
+        (SMOLVLM % "side: big", "asker.side must be a whole number, not 'big'"),
+        (SMOLVLM % "side: 25.6", "asker.side must be a whole number"),
+        (SMOLVLM % "side: 0", "asker.side must be greater than 0"),
+        (SMOLVLM % "sied: 256", "no key 'asker.sied', only .*side"),
+        (SMOLVLM % "int8: perhaps", "asker.int8 must be true or false"),
+        (SMOLVLM % "openers: What is", "asker.openers must be a list"),
+        (SMOLVLM % "hub: lab/vlm", "asker.hub must be a section"),
+        (SMOLVLM % "hub: {repo: lab/vlm, revision: }", "lacks the key 'asker.hub.revision'"),
         (PAIR.replace("smolvlm", "oracle"), "'oracle', not one of"),
         (PAIR, "cannot be loaded"),
         (PAIR.replace("smolvlm", "transformers"), "cannot be loaded as an image-text-to-text"),
         ("format: 1\nasker: answerer\nanswerer: asker", "no other role"),
-        (SERVER % "timeout: soon", "timeout must be a number above 0"),
-        (SERVER % "parallel: 0", "parallel must be a whole number above 0"),
-        (SERVER % "api_key: x", "no key .api_key., only"),
+        (SERVER % "timeout: soon", "timeout must be a number"),
+        (SERVER % "parallel: 0", "parallel must be greater than 0"),
+        (SERVER % "api_key: x", "no key 'asker.api_key', only"),
     ],
 )
 def test_a_bad_preset_names_its_fault(tmp_path, text, cause):
     (tmp_path / "preset.yaml").write_text(text)
     with pytest.raises(ModelError, match=cause):
         load_models(Settings(model=str(tmp_path), device="cpu"), pytest.fail)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "preset.yaml").write_text(text, encoding)
+        return read_preset(str(tmp_path))
+
+    return read
+
+
+def test_an_empty_key_is_none_at_the_top_and_the_default_below(read):
+    keys = "checker", "referee", "opening", "follow_ups", "thresholds", "calibration"
+    preset = read("format: 2\nasker: default\nanswerer: default\n" + ":\n".join(keys) + ":")
+    assert (preset.checker, preset.opening, preset.follow_ups) == (None, "", [])
+    assert preset.calibration == Calibration() and preset.thresholds.sure > 1
+    empty = SMOLVLM % "side: , int8: , openers: [What, null]" + "thresholds: {unknown: }"
+    assert read(empty) == read(SMOLVLM % "openers: [What]")
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        lambda text: re.sub(r"(?m): (-?[\d.]+)$", r': "\1"', text),
+        lambda text: re.sub(r"(?m)^ *\w+:|: (blip|detr|answerer)$", lambda m: m[0].upper(), text),
+        lambda text: text.replace("side: 256", "side: 256.0").replace("\n", "  \r\n"),
+    ],
+    ids=["quoted numbers", "upper case", "saved by another program"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_default_preset_means_the_same_however_it_is_typed(read, retyped, encoding):
+    text = "# café\n" + (read_preset("default").folder / "preset.yaml").read_text()
+    assert retyped(text) != text and read(retyped(text), encoding) == read(text)
+
+
+@pytest.mark.parametrize("off", ["false", "'false'", "No", '"off"'])
+def test_a_switch_in_quotes_is_still_off(read, off):
+    assert read(SMOLVLM % f"int8: {off}").asker.options["int8"] is False
+
+
+def test_fields_for_a_server_are_passed_on_as_they_are(read, tmp_path):
+    preset = read(SERVER % "request: {topK: '3', seed: null, echo: false}")
+    copy_preset(str(tmp_path), tmp_path / "copy")
+    for each in (preset, read_preset(str(tmp_path / "copy"))):
+        assert each.asker.options["request"] == {"topK": "3", "seed": None, "echo": False}
 
 
 def test_an_unknown_name_lists_the_presets():

@@ -1,6 +1,6 @@
 """Does each server that the model names answer a question about a picture?"""
 
-from selftalk_ros.core.errors import ModelError
+from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.presets import ROLES, read_preset
 
@@ -8,11 +8,11 @@ from selftalk_ros.models.presets import ROLES, read_preset
 def check(settings: Settings) -> str:
     try:
         preset = read_preset(settings.model)
-    except ModelError:  # the check of the weights has reported it
+    except SelfTalkError:  # the check of the weights has reported it
         return ""
     parts = (getattr(preset, role) for role in ROLES)
     servers = {
-        (part.options["url"], str(part.options.get("model", ""))): part
+        (part.options["url"], part.options.get("model")): part
         for part in parts
         if part and part.kind == "server"
     }

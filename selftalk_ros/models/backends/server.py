@@ -26,17 +26,8 @@ from selftalk_ros.models.backends.chat import (
 )
 from selftalk_ros.models.backends.connection import Connection, Fault
 from selftalk_ros.models.presets import Part
+from selftalk_ros.models.sections import ServerSection
 
-DEFAULTS = {
-    "url": "",
-    "model": "",
-    "key_variable": "SELFTALK_API_KEY",
-    "timeout": 30.0,
-    "parallel": 4,
-    "side": 768,
-    "request": {},
-    "openers": [],
-}
 # Fields that not every server takes. When a refusal names one, its group is left out from then on.
 # vLLM needs BEGUN to go on from the start of a reply. llama-server does so unasked, and Ollama
 # where the model's template allows.
@@ -51,15 +42,15 @@ class Server:
     """Makes no request until it is shown a picture, so a robot may start before its server."""
 
     def __init__(self, part: Part, device: object) -> None:
-        options = self._options = part.checked(DEFAULTS)
-        if not options["key_variable"].startswith("SELFTALK_"):
+        options = self._options = part.checked(ServerSection)
+        if not options.key_variable.startswith("SELFTALK_"):
             # Or a preset from someone else could send them any secret in the environment.
             raise ModelError(f"{part.file}: key_variable must begin with SELFTALK_.")
-        self.openers: Sequence[str] = options["openers"]
+        self.openers = options.openers
         self._connection = Connection(
-            options["url"], options["key_variable"], options["timeout"], options["parallel"]
+            options.url, options.key_variable, options.timeout, options.parallel
         )
-        self._model: str = options["model"]
+        self._model = options.model
         self._refused: set[str] = set()
         self._limit_field = "max_tokens"
         self._continues, self._trials = True, TRIALS
@@ -67,7 +58,7 @@ class Server:
 
     def look(self, pixels: Pixels) -> Chat:
         jpeg = io.BytesIO()
-        shrunk(pixels, self._options["side"]).save(jpeg, "JPEG", quality=90)
+        shrunk(pixels, self._options.side).save(jpeg, "JPEG", quality=90)
         picture = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
         cached = False
 
@@ -115,13 +106,13 @@ class Server:
                 reply = self._connection.call("chat/completions", body)
             except Fault as fault:
                 if fault.status == 404:  # it may have been restarted with another model
-                    self._model = self._options["model"]
+                    self._model = self._options.model
                 words = set(re.findall(r"\w+", fault.detail.lower()))
                 if fault.status not in REFUSALS:
                     raise
                 if named := words & set(extras) & set(body):
                     self._refused.update(*(group for group in optional if named & set(group)))
-                elif "max_completion_tokens" in words - set(body) - set(self._options["request"]):
+                elif "max_completion_tokens" in words - set(body) - set(self._options.request):
                     self._limit_field = "max_completion_tokens"
                 else:
                     raise
@@ -141,7 +132,7 @@ class Server:
             self._limit_field: turn.tokens,
             **extras,
             **ending,
-            **self._options["request"],
+            **self._options.request,
         }
         return {name: value for name, value in body.items() if value is not None}
 

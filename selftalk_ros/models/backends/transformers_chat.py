@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from PIL import Image
-from transformers import AutoModelForImageTextToText, AutoProcessor
-from transformers.utils import logging
+from transformers import AutoModelForImageTextToText
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
+from selftalk_ros.models.backends.auto import loading_as, model_and_processor
 from selftalk_ros.models.backends.chat import (
     ALTERNATIVES,
     TEMPERATURE,
@@ -27,16 +26,8 @@ from selftalk_ros.models.backends.chat import (
 from selftalk_ros.models.backends.tower import Seen, encoding_once
 from selftalk_ros.models.device import precision
 from selftalk_ros.models.presets import Part
+from selftalk_ros.models.sections import ChatSection
 
-DEFAULTS = {
-    "hub": {},
-    "folder": "",
-    "side": 512,
-    "batch": 10,
-    "prompt": "",
-    "processor": {},
-    "openers": [],
-}
 # Each cuts the picture into tiles, at up to 17 times the cost.
 TILING = ("do_image_splitting", "crop_to_patches", "do_pan_and_scan")
 BARE_PROMPT = "Question: {text} Answer:"  # for a model that has no chat template
@@ -45,46 +36,25 @@ TOP_K = 12
 
 class TransformersChat:
     def __init__(self, part: Part, device: torch.device) -> None:
-        options = self._options = part.checked(DEFAULTS)
-        self.openers: Sequence[str] = options["openers"]
+        options = self._options = part.checked(ChatSection)
+        self.openers = options.openers
         folder = part.weights_folder()
-        name = options["hub"].get("repo", folder)
+        name = options.hub.repo if options.hub else folder
         self._monitor = ReplyMonitor(lambda cause, _: ModelError(f"{name} {cause}"))
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()
         # Many large models were trained in bfloat16, and overflow in float16.
         wide = device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
-        local = {"trust_remote_code": False, "local_files_only": True}
-        try:
-            self._processor = AutoProcessor.from_pretrained(folder, **local)
-            loaded: Any = AutoModelForImageTextToText.from_pretrained(
-                folder,
-                dtype=torch.bfloat16 if wide else precision(device),
-                use_safetensors=True,
-                output_loading_info=True,
-                **local,
+        with loading_as("an image-text-to-text model", name):
+            self.model, self._processor = model_and_processor(
+                AutoModelForImageTextToText, folder, torch.bfloat16 if wide else precision(device)
             )
-            self.model: Any = loaded[0]
-            if missing := loaded[1]["missing_keys"]:
-                raise ValueError(f"it lacks {len(missing)} weights, such as {min(missing)}")
             self._tokenizer = self._processor.tokenizer
             tiling = [key for key in TILING if hasattr(self._processor.image_processor, key)]
             self._prompt(Turn("", 1))  # a template that cannot be filled would fail at every view
-            self.model.to(device).eval()
-        except ImportError as error:
-            raise ModelError(
-                f"{name} needs a library in {sys.executable}: {' '.join(str(error).split())}"
-            ) from error
-        except Exception as error:  # each architecture fails in its own way
-            reason = str(error).strip().partition("\n")[0][:300]
-            raise ModelError(
-                f"{name} cannot be loaded as an image-text-to-text model with safetensors "
-                f"weights and no code of its own: {reason}"
-            ) from error
+            self.model.to(device)
         # A model whose tower cannot be found names itself.
         tower = self.model.get_encoder("image")
         self._tower = torch.nn.Identity() if tower is self.model else tower
-        self._processing = dict.fromkeys(tiling, False) | options["processor"]
+        self._processing = dict.fromkeys(tiling, False) | options.processor
         self._tokenizer.padding_side = "right" if self.model.config.is_encoder_decoder else "left"
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         ends = self.model.generation_config.eos_token_id
@@ -92,21 +62,21 @@ class TransformersChat:
         self._ends = {end for end in ends if end is not None}
 
     def look(self, pixels: Pixels) -> Chat:
-        picture = shrunk(pixels, self._options["side"])
+        picture = shrunk(pixels, self._options.side)
         return Chat(partial(self._complete, picture, []), self._monitor)
 
     def _complete(
         self, picture: Image.Image, seen: list[Seen], turns: Sequence[Turn]
     ) -> list[Completion]:
         done: list[Completion] = []
-        while batch := turns[len(done) : len(done) + self._options["batch"]]:
+        while batch := turns[len(done) : len(done) + self._options.batch]:
             with encoding_once(self._tower, len(batch), seen):
                 done += self._generate(picture, batch)
         return done
 
     def _prompt(self, turn: Turn) -> str:
-        if self._options["prompt"] or not self._processor.chat_template:
-            text = (self._options["prompt"] or BARE_PROMPT).replace("{text}", turn.prompt)
+        if self._options.prompt or not self._processor.chat_template:
+            text = (self._options.prompt or BARE_PROMPT).replace("{text}", turn.prompt)
         else:
             content = [{"type": "image"}, {"type": "text", "text": turn.prompt}]
             text = self._processor.apply_chat_template(

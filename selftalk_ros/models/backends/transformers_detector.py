@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,60 +9,39 @@ import torch
 import transformers
 from PIL import Image
 
-from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
+from selftalk_ros.models.backends.auto import LOCAL, loading_as, model_and_processor
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
 from selftalk_ros.models.presets import Part
+from selftalk_ros.models.sections import DetectorSection
 
-DEFAULTS = {"hub": {}, "folder": "", "side": 320, "confident": 0.5, "nouns": []}
 CONFIDENT = 0.95  # DETR's score for a thing that is as likely there as at another's `confident`
 STEEPNESS = 2.0  # of DETR's log-odds, against those of a detector that scores classes one by one
-CONFIDENT_ZERO_SHOT = 0.3
+CONFIDENT_FIXED, CONFIDENT_ZERO_SHOT = 0.5, 0.3  # where the preset sets no `confident`
 
 
 class TransformersDetector:
     def __init__(self, part: Part, device: torch.device) -> None:
-        options = part.checked(DEFAULTS)
-        if options["confident"] >= 1:
-            raise ModelError(f"{part.file}: confident must be a score between 0 and 1.")
-        folder = part.weights_folder()
-        name = options["hub"].get("repo", folder)
-        transformers.logging.disable_progress_bar()
-        transformers.logging.set_verbosity_error()
-        local = {"trust_remote_code": False, "local_files_only": True}
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder, **local)
+        options, folder = part.checked(DetectorSection), part.weights_folder()
+        with loading_as("an object detector", options.hub.repo if options.hub else folder):
+            config = transformers.AutoConfig.from_pretrained(folder, **LOCAL)
             zero_shot = type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
             auto: Any = transformers.AutoModelForObjectDetection
             if zero_shot:
                 auto = transformers.AutoModelForZeroShotObjectDetection
-            model, loading = auto.from_pretrained(
-                folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **local
-            )
-            if missing := loading["missing_keys"]:
-                raise ValueError(f"it lacks {len(missing)} weights, such as {min(missing)}")
-            self._processor: Any = transformers.AutoProcessor.from_pretrained(folder, **local)
-        except ImportError as error:
-            raise ModelError(
-                f"{name} needs a library in {sys.executable}: {' '.join(str(error).split())}"
-            ) from error
-        except Exception as error:  # each architecture fails in its own way
-            reason = str(error).partition("\n")[0]
-            raise ModelError(f"{name} cannot be loaded as an object detector: {reason}") from error
-        self._model = model.to(device, memory_format=torch.channels_last).eval()
-        self._device = device
-        self._nouns = [str(noun) for noun in options["nouns"]]
+            model, self._processor = model_and_processor(auto, folder, torch.float32)
+        self._model = model.to(device, memory_format=torch.channels_last)
         self._zero_shot = zero_shot
-        self.labels: tuple[str, ...] = tuple(self._nouns if zero_shot else config.id2label.values())
+        self.labels = tuple(options.nouns if zero_shot else config.id2label.values())
         """What it can find. Empty if it looks for whichever nouns it is given."""
-        self._confident = part.options.get(
-            "confident", CONFIDENT_ZERO_SHOT if zero_shot else DEFAULTS["confident"]
+        self._confident = options.confident or (
+            CONFIDENT_ZERO_SHOT if zero_shot else CONFIDENT_FIXED
         )
         # A model that was trained at one size keeps it.
         size = getattr(self._processor, "size", None)
         free = not zero_shot and size is not None and size.get("shortest_edge")
-        side = options["side"]
+        side = options.side
         self._size = {"size": {"shortest_edge": side, "longest_edge": 2 * side}} if free else {}
 
     @torch.inference_mode()
@@ -74,7 +52,7 @@ class TransformersDetector:
             inputs = self._processor(images=picture, text=[list(names)], return_tensors="pt")
         else:
             inputs = self._processor(images=picture, return_tensors="pt", **self._size)
-        outputs = self._model(**inputs.to(self._device))
+        outputs = self._model(**inputs.to(self._model.device))
         sizes = [pixels.shape[:2]]
         if self._zero_shot:
             found = self._processor.post_process_grounded_object_detection(

@@ -69,8 +69,8 @@ class Blip(Pretrained):
         self.side = side_of(part, vision["image_size"], vision["patch_size"])
         self._merge = part.options.get("merge", 0)
         most = (self.side // vision["patch_size"]) ** 2 // (vision["num_hidden_layers"] + 2)
-        if type(self._merge) is not int or not 0 <= self._merge <= most:
-            raise ModelError(f"{part.file}: blip's merge must be a whole number, up to {most}.")
+        if self._merge > most:
+            raise ModelError(f"{part.file}: blip's merge must be at most {most}.")
         self.yes, self.no = self.tokens("yes no")
         self._vit = Vit(weights / "vision_model", vision, self.side)
         self._encoder = Bert(weights / "text_encoder", text)

@@ -17,8 +17,8 @@ from selftalk_ros.models.fast.pretrained import Pretrained
 from selftalk_ros.models.fast.resnet import ResNet
 from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
 from selftalk_ros.models.presets import Part
+from selftalk_ros.models.sections import DetrSection
 
-DEFAULTS = {"hub": {}, "folder": "", "side": 320, "int8": True, "cuda_graphs": False}
 EPSILON = 1e-5
 WAVES = 10_000  # the longest wave of the position vectors over the shortest
 
@@ -31,7 +31,7 @@ class Detr(Pretrained):
             self.dtype = torch.float32
         weights = replace(weights, dtype=self.dtype)
         exact, model = replace(weights, int8=None), weights / "model"
-        self._side = part.checked(DEFAULTS)["side"]
+        self._side = part.checked(DetrSection).side
         self._names = {int(number): name for number, name in config["id2label"].items()}
         self.labels = tuple(self._names.values())
         self._resnet = ResNet(model / "backbone.conv_encoder.model")

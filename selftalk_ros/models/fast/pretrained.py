@@ -25,12 +25,11 @@ from selftalk_ros.models.presets import Part
 
 def side_of(part: Part, trained: int, step: int) -> int:
     """The side in pixels of the square that a picture is shrunk to."""
-    side = part.options.get("side", trained)
-    if type(side) is not int or side not in range(step, trained + 1, step):
+    if (side := part.options.get("side", trained)) not in range(step, trained + 1, step):
         raise ModelError(
             f"{part.file}: {part.kind}'s side must be a multiple of {step}, up to {trained}."
         )
-    return side
+    return int(side)
 
 
 class Pretrained:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import torch
@@ -16,50 +16,44 @@ from safetensors.torch import load_file
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.papers.cnn import Cnn
 from selftalk_ros.models.papers.decoding import asker_network
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.papers.trained import Eye, TrainedAnswerer, TrainedAsker
 from selftalk_ros.models.papers.vis_lstm import VisLstm
 from selftalk_ros.models.papers.vocabulary import Vocabulary
 from selftalk_ros.models.presets import Part
+from selftalk_ros.models.sections import CnnKeys, TrainedAskerSection, TrainedSection
 
 _M = TypeVar("_M", bound=torch.nn.Module)
 _eyes: WeakValueDictionary[object, Eye] = WeakValueDictionary()
 
 
 def load_asker(part: Part, device: torch.device) -> TrainedAsker:
+    section = part.checked(TrainedAskerSection)
     with _reading(part, "asker"):
-        options, lists = part.options, _word_lists(part)
+        lists = json.loads((part.folder / section.vocabulary).read_bytes())
         vocabulary = Vocabulary(lists["words"])
-        network = asker_network(options["network"], Shape(**options["shape"]), len(vocabulary))
-        temperature = float(options["temperature"])
-        if not temperature > 0:
-            raise ValueError("the temperature must be above 0")
-        network = _filled(network, part.folder / options["weights"], device)
-        eye = _eye(part, device)
-        return TrainedAsker(eye, network, vocabulary, lists["first_words"], temperature)
+        network = asker_network(section.network, section.shape, len(vocabulary))
+        network = _filled(network, part.folder / section.weights, device)
+        eye = _eye(part.folder, section.cnn, device)
+        return TrainedAsker(eye, network, vocabulary, lists["first_words"], section.temperature)
 
 
 def load_answerer(part: Part, device: torch.device) -> TrainedAnswerer:
+    section = part.checked(TrainedSection)
     with _reading(part, "answerer"):
-        options, lists = part.options, _word_lists(part)
+        lists = json.loads((part.folder / section.vocabulary).read_bytes())
         vocabulary = Vocabulary(lists["words"])
-        network = VisLstm(Shape(**options["shape"]), len(vocabulary), len(lists["answers"]))
-        network = _filled(network, part.folder / options["weights"], device)
-        return TrainedAnswerer(_eye(part, device), network, vocabulary, lists["answers"])
+        network = VisLstm(section.shape, len(vocabulary), len(lists["answers"]))
+        network = _filled(network, part.folder / section.weights, device)
+        eye = _eye(part.folder, section.cnn, device)
+        return TrainedAnswerer(eye, network, vocabulary, lists["answers"])
 
 
-def _eye(part: Part, device: torch.device) -> Eye:
+def _eye(folder: Path, cnn: CnnKeys, device: torch.device) -> Eye:
     """Parts that name the same file get the same CNN, unless the file has changed since."""
-    cnn = part.options["cnn"]
-    file = (part.folder / cnn["weights"]).resolve()
-    key = (file, file.stat().st_ino, file.stat().st_mtime_ns, cnn["size"], device)
-    eye = _eyes.get(key) or Eye(_filled(Cnn(cnn["name"], cnn["size"]), file, device))
-    _eyes[key] = eye
+    file = (folder / cnn.weights).resolve()
+    key = (file, file.stat().st_ino, file.stat().st_mtime_ns, cnn.size, device)
+    eye = _eyes[key] = _eyes.get(key) or Eye(_filled(Cnn(cnn.name, cnn.size), file, device))
     return eye
-
-
-def _word_lists(part: Part) -> Any:
-    return json.loads((part.folder / part.options["vocabulary"]).read_bytes())
 
 
 def _filled(network: _M, weights: Path, device: torch.device) -> _M:
