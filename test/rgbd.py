@@ -1,5 +1,6 @@
 """RGB-D recordings for tests: a rendered room, or a real walk, as the messages of a robot."""
 
+import gzip
 import struct
 from dataclasses import dataclass
 
@@ -78,6 +79,13 @@ def depth_image(stamp_ns, metres, form="16UC1", frame_id=OPTICAL):
     if "Depth" in form:
         data = struct.pack("<iff", 0, scale, offset) + data
     return make(COMPRESSED, header(frame_id, stamp_ns), form, np.frombuffer(data, np.uint8))
+
+
+def zstd(raw, pack=gzip.compress):
+    """An Image as image_transport's zstd plug-in sends it. Jazzy's packs with gzip."""
+    fields = raw.height, raw.width, raw.is_bigendian, raw.step, len(raw.encoding)
+    data = struct.pack("<IIBII", *fields) + raw.encoding.encode() + pack(raw.data.tobytes())
+    return make(COMPRESSED, raw.header, "zstd", np.frombuffer(data, np.uint8))
 
 
 def _rvl(counts):
@@ -167,11 +175,11 @@ def rgbd_bag(path, messages, format="mcap"):
     return write_messages(path, format, rows)
 
 
-def walk_messages(folder, depth="16UC1", step=1):
+def walk_messages(folder, depth="16UC1", step=1, count=None):
     """A folder of color/, depth/, K.txt and poses.txt, at one frame a second, in its own world."""
     k = np.loadtxt(folder / "K.txt")
     yield "/tf_static", 0, transforms(0, STATIC)
-    for second, line in enumerate((folder / "poses.txt").read_text().splitlines()[::step]):
+    for second, line in enumerate((folder / "poses.txt").read_text().splitlines()[:count:step]):
         name, *numbers = line.split()
         time_ns, stamp_ns = second * 10**9, START + second * 10**9
         robot = np.array(numbers, float).reshape(4, 4) @ np.linalg.inv(MOUNT @ LENS)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from scipy import signal
 
 Sound: TypeAlias = NDArray[np.float32]
 """One channel at `RATE`, from -1 to 1."""
@@ -24,6 +25,24 @@ LEAD_IN = 0.4  # seconds, as are the rest
 PAUSE = 0.6
 """The silence that ends an utterance."""
 SHORTEST, LONGEST = 0.19, 15.0
+LOWEST_VOICE = 60  # hertz
+
+
+class HighPass:
+    """Call it on each chunk in turn. It removes a microphone's DC offset, and its drift.
+
+    Beside a quiet voice, either would leave the detector and the recogniser deaf.
+    """
+
+    def __init__(self) -> None:
+        self._sections = signal.butter(4, LOWEST_VOICE, "highpass", fs=RATE, output="sos")
+        self._state: NDArray[np.float64] | None = None
+
+    def __call__(self, chunk: Sound) -> Sound:
+        if self._state is None:  # as if the offset had always been there, or it would be a click
+            self._state = signal.sosfilt_zi(self._sections) * chunk[0]
+        filtered, self._state = signal.sosfilt(self._sections, chunk, zi=self._state)
+        return np.asarray(filtered, np.float32)
 
 
 class VoiceDetector:
@@ -59,7 +78,7 @@ class Segmenter:
     """Keeps the utterance in progress, and otherwise only the last moment of sound."""
 
     def __init__(self) -> None:
-        self._detector = VoiceDetector()
+        self._filter, self._detector = HighPass(), VoiceDetector()
         self._before: deque[Sound] = deque(maxlen=round(LEAD_IN / CHUNK_SECONDS))
         self._chunks: list[Sound] = []
         self._began = self._voiced = self._pause = 0.0
@@ -74,6 +93,7 @@ class Segmenter:
 
     def feed(self, chunk: Sound, now: float) -> Utterance | None:
         """Takes the next chunk, and returns the utterance that it completes."""
+        chunk = self._filter(chunk)
         speech = self.in_speech = self._detector(chunk) >= (GOES_ON if self.in_speech else BEGINS)
         self._pause = 0.0 if speech else self._pause + CHUNK_SECONDS
         if not self._chunks:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
+from scipy.signal import resample_poly
 
 from selftalk_ros.audio.activity import CHUNK, CHUNK_SECONDS, RATE, Segmenter, Sound, Utterance
 from selftalk_ros.audio.gate import Gate, Heard
@@ -46,12 +47,14 @@ def hear_file(path: str | Path, transcriber: Transcriber, settings: Settings) ->
 
 def read_chunks(path: str | Path) -> Iterator[Sound]:
     """The file's sound at 16 kHz, its channels mixed."""
-    from scipy.signal import resample_poly
-
     with _opened(path) as file:
         while len(block := file.read(BLOCK_SECONDS * file.samplerate, "float32", always_2d=True)):
-            sound = resample_poly(np.nan_to_num(block).mean(axis=1), RATE, file.samplerate)
-            sound = np.pad(sound, (0, -len(sound) % CHUNK)).astype(np.float32)
+            # Padded with zeros, or with SciPy's usual window, a DC offset would click or whistle.
+            mixed = np.nan_to_num(block).mean(axis=1)
+            sound = resample_poly(
+                mixed, RATE, file.samplerate, window=("kaiser", 10), padtype="edge"
+            )
+            sound = np.pad(sound, (0, -len(sound) % CHUNK), "edge").astype(np.float32)
             yield from sound.reshape(-1, CHUNK)
 
 

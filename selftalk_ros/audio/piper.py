@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import wave
+from contextlib import suppress
 from pathlib import Path
 
 from selftalk_ros.audio.errors import SpeechError
@@ -69,6 +70,13 @@ def fetch_voice(voice: str) -> Path | None:
             f"The Piper voice {name} cannot be fetched from {REPO}: {reason}"
         ) from error
     return model
+
+
+def prefetch_voice(settings: Settings) -> None:
+    """Ahead of the talk. It is the first sentence that reports a missing voice."""
+    if settings.speak:
+        with suppress(SpeechError):
+            fetch_voice(settings.voice)
 
 
 def _on_disk(name: str) -> Path | None:

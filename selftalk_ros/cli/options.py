@@ -12,7 +12,14 @@ from selftalk_ros.core.settings import SPECS, Value
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 MODEL = ("model", "device", "threads", "cuda_graphs")
-GEOMETRY = ("depth_topic", "camera_info_topic", "map_frame", "map_name", "pose_topic")
+GEOMETRY = (
+    "depth_topic",
+    "depth_scale",
+    "camera_info_topic",
+    "map_frame",
+    "map_name",
+    "pose_topic",
+)
 VOICE = ("voice", "rate", "volume", "audio_device")
 DEFAULTS: dict[str, Value] = {"speak": False}
 

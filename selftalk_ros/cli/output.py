@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, redirect_stdout, suppress
+from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
@@ -84,14 +84,13 @@ class Output:
 @contextmanager
 def open_output(settings: Settings, jsonl: bool) -> Iterator[Output]:
     """While it is open, whatever a library prints lands on stderr."""
-    from selftalk_ros.audio.piper import fetch_voice
+    from selftalk_ros.audio.piper import prefetch_voice
     from selftalk_ros.audio.speaker import Speaker
 
     stdout = sys.stdout
     with closing(Speaker(settings, warn)) as speaker, redirect_stdout(sys.stderr):
+        prefetch_voice(settings)
         if settings.speak:
-            with suppress(SelfTalkError):  # the first sentence reports a missing voice
-                fetch_voice(settings.voice)
             speaker.warm_up()
         yield Output(stdout, jsonl, speaker if settings.speak else None)
 

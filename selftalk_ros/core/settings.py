@@ -133,6 +133,11 @@ class Settings:
     depth_topic: str = _setting(
         "auto", "Depth that is registered to the picture. auto finds it, and none uses no depth."
     )
+    depth_scale: float = _setting(
+        0.0,
+        "Metres in one unit of depth, such as 0.00025. 0 takes millimetres, or metres for floats.",
+        bounds=(0.0, 1.0),
+    )
     camera_info_topic: str = _setting("auto", "The picture's CameraInfo. auto finds it.")
     map_frame: str = _setting(
         "auto", "The tf frame of positions. auto takes map, or else the root of the tree."

@@ -22,9 +22,9 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.running import message_class, running
 from selftalk_ros.ros.silence import TRANSPORTS
-from selftalk_ros.sources.bags.bag import MOST_STATIC, Bag, Record
+from selftalk_ros.sources.bags.bag import MOST_STATIC, Bag
 from selftalk_ros.sources.geometry_topics import Role
-from selftalk_ros.sources.messages import TF_TYPES
+from selftalk_ros.sources.messages import TF_TYPES, Record
 from selftalk_ros.sources.opening import open_source
 
 LATCHED = DurabilityPolicy.TRANSIENT_LOCAL

@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from selftalk_ros.core.geometry import Pose, is_odometry
 from selftalk_ros.geometry.transforms import (
     Lookup,
@@ -14,6 +16,7 @@ from selftalk_ros.geometry.transforms import (
     Track,
     Transform,
     TransformBuffer,
+    pose_of,
 )
 
 SIMULTANEOUS_NS = 6 * 10**7  # stamps so close count as one moment
@@ -22,8 +25,8 @@ ALONG = 0.7  # the cosine from which an axis points along another
 
 _BASE = re.compile(r"(^|[/_])base_(link|footprint)$")
 _ROBOT_PART = re.compile(r"_(link|footprint|optical|optical_frame)$")
-_WORLD = re.compile(r"(^|[/_])(world|map|earth|utm|odom)($|_)")
-_FORWARD = Transform.of(orientation=(0.5, -0.5, 0.5, 0.5))  # x along the optical frame's z
+_WORLD = re.compile(r"(^|[/_])(world|map|earth|utm)($|_)")
+_FORWARD = Sample(0, (0, 0, 0), (0.5, -0.5, 0.5, 0.5)).transform()  # x along the optical frame's z
 
 
 class Place(NamedTuple):
@@ -38,7 +41,7 @@ class Placement:
         self.jumps = 0
         self.holds_pose = False
         """The pose's source is silent while the robot stands, as AMCL and slam_toolbox are."""
-        self._map_frame = None if map_frame in ("auto", "") else map_frame.lstrip("/")
+        self.map_frame = None if map_frame in ("auto", "") else map_frame.lstrip("/")
         self._poses = Track("")
         self._posed_frame = ""
         self._pose_restarts = 0
@@ -76,12 +79,10 @@ class Placement:
 
     def at(self, frame: str, stamp_ns: int) -> Place:
         """Both poses are in one frame. The pose topic's wins, unless the transforms reach a map."""
-        self._own_frame, optical = frame, self.optical(frame, stamp_ns)
+        self._own_frame, optical = frame, self._optical(frame, stamp_ns)
         place, jumps = self._by_transforms(optical, frame, stamp_ns)
         source, known = "transforms", place.robot
-        mapped = known and (
-            known.lasting or self._map_frame or known.frame_id == self._poses.parent
-        )
+        mapped = known and (known.lasting or self.map_frame or known.frame_id == self._poses.parent)
         if not mapped and (posed := self._by_pose(optical, stamp_ns, place.fault)):
             source, (place, jumps) = "poses", posed
         if place.robot:
@@ -92,12 +93,25 @@ class Placement:
 
     def is_late(self, frame: str, stamp_ns: int) -> bool:
         """Whether a transform or a pose for that time is still to be expected."""
-        world, poses = self.world(self._base(frame) or frame), self._poses.samples
+        world, poses = self._world_of(self._base(frame) or frame), self._poses.samples
         if self.transforms.connects(world, frame):
             return self.transforms.is_behind(world, frame, stamp_ns)
         return bool(poses) and not self.holds_pose and poses[-1][0] < stamp_ns - SIMULTANEOUS_NS
 
-    def optical(self, frame: str, stamp_ns: int) -> str | None:
+    def move(self, source: str, then_ns: int, target: str, now_ns: int) -> Transform | None:
+        """What takes points from one camera at its own time to another camera at another."""
+        source, target = (self._optical(each, now_ns) or each for each in (source, target))
+        if abs(then_ns - now_ns) <= SIMULTANEOUS_NS:
+            found = self.transforms.lookup(target, source, now_ns)
+            return found.transform if found else None
+        world = self._world_of(target)
+        then = self.transforms.lookup(world, source, then_ns)
+        now = self.transforms.lookup(world, target, now_ns)
+        if now and then and now.jumps == then.jumps:
+            return np.asarray(np.linalg.inv(now.transform) @ then.transform)
+        return None
+
+    def _optical(self, frame: str, stamp_ns: int) -> str | None:
         """The frame whose z looks out of the lens. Simulators often name its parent instead."""
         if "optical" in frame:
             return frame
@@ -105,17 +119,17 @@ class Placement:
         for name in transforms.parents:
             below = "optical" in name and frame in transforms.ancestry(name)
             found = transforms.lookup(frame, name, stamp_ns) if below else None
-            if found and _z_axis(found)[0] > ALONG:
-                lenses[name] = math.hypot(*found.transform.translation)
+            if found and found.transform[0, 2] > ALONG:
+                lenses[name] = math.hypot(*found.transform[:3, 3])
         if lenses:
             return min(lenses, key=lenses.__getitem__)
         mount = transforms.lookup(base, frame, stamp_ns) if (base := self._base(frame)) else None
-        return None if mount and _z_axis(mount)[2] > ALONG else frame
+        return None if mount and mount.transform[2, 2] > ALONG else frame
 
-    def world(self, frame: str) -> str:
+    def _world_of(self, frame: str) -> str:
         """The frame that positions are given in. It need not be known."""
-        if self._map_frame:
-            return self._map_frame
+        if self.map_frame:
+            return self.map_frame
         ancestry = self.transforms.ancestry(frame)
         frames = (*ancestry, *self.transforms.parents, *self.transforms.parents.values())
         for each in frames:
@@ -124,20 +138,20 @@ class Placement:
         root = ancestry[-1]
         # A driver's own tree is rigid, and goes wherever the camera is carried.
         carried = _ROBOT_PART.search(root) or (
-            self.transforms.is_rigid(frame) and not _WORLD.search(root)
+            self.transforms.is_rigid(frame) and not (_WORLD.search(root) or is_odometry(root))
         )
         return "map" if "map" in frames or root == frame or carried else root
 
     def _by_transforms(self, optical: str | None, frame: str, stamp_ns: int) -> tuple[Place, int]:
         base = self._base(frame)
-        world = self.world(base or frame)
+        world = self._world_of(base or frame)
         robot = self.transforms.lookup(world, base, stamp_ns) if base else None
         camera = self.transforms.lookup(world, optical, stamp_ns) if optical else None
         if camera and not robot:  # A camera on its own.
             robot = Lookup(camera.transform @ _FORWARD, camera.jumps)
         place = Place(
-            robot.transform.pose(world) if robot else None,
-            camera.transform.pose(world) if camera else None,
+            pose_of(robot.transform, world) if robot else None,
+            pose_of(camera.transform, world) if camera else None,
             None if camera else self._why_not(world, frame, optical),
         )
         return place, robot.jumps if robot else 0
@@ -149,13 +163,15 @@ class Placement:
         robot = exact or self._poses.at(stamp_ns, NEAR_NS)
         if not robot and self.holds_pose and self._poses.samples:
             robot = self._poses.at(max(stamp_ns, self._poses.samples[0].stamp_ns), math.inf)
-        if not robot or self._map_frame not in (None, world):
+        if not robot or self.map_frame not in (None, world):
             return None
         base = self._posed_frame or self._base(optical or "")
         mount = self.transforms.lookup(base, optical, stamp_ns) if base and optical else None
         # A pose that is merely held is too rough to place a thing by.
-        camera = (robot.transform @ mount.transform).pose(world) if mount and exact else None
-        return Place(robot.transform.pose(world), camera, None if camera else fault), robot.jumps
+        camera = pose_of(robot.transform @ mount.transform, world) if mount and exact else None
+        return Place(
+            pose_of(robot.transform, world), camera, None if camera else fault
+        ), robot.jumps
 
     def _base(self, frame: str) -> str | None:
         """The robot's own frame: above the camera or, failing that, the only one that there is."""
@@ -163,20 +179,15 @@ class Placement:
         bases = [
             each
             for each in ancestry
-            if _BASE.search(each) or (each != frame and is_odometry(parents.get(each, "")))
+            if _BASE.search(each)
+            or (each != frame and is_odometry(parents.get(each, "")) and not is_odometry(each))
         ]
         if bases:  # camera_base_link is a part of the robot whose frame is base_link
             return next(each for each in bases if _robot(each) == _robot(bases[-1]))
         bases = sorted(filter(_BASE.search, parents), key=len)
-        return (
-            bases[0]
-            if len(set(map(_robot, bases))) == 1 and not self._is_placed(ancestry)
-            else None
-        )
-
-    def _is_placed(self, ancestry: list[str]) -> bool:
-        """A camera that hangs in the world by itself is no robot's."""
-        return self.transforms.connects(self.world(ancestry[0]), ancestry[0])
+        # A camera that hangs in the world by itself is no robot's.
+        placed = self.transforms.connects(self._world_of(frame), frame)
+        return bases[0] if len(set(map(_robot, bases))) == 1 and not placed else None
 
     def _why_not(self, world: str, frame: str, optical: str | None) -> str:
         if not optical:
@@ -198,10 +209,6 @@ class Placement:
 
 def _robot(base: str) -> str:
     return base.rpartition("base_")[0]
-
-
-def _z_axis(found: Lookup) -> list[float]:
-    return list(found.transform.rotation.apply([0, 0, 1]))
 
 
 def _stamp_ns(message: Any) -> int:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation, Slerp
 
 from selftalk_ros.core.geometry import Pose, is_odometry
 
 Vector: TypeAlias = tuple[float, ...]
+Transform: TypeAlias = NDArray[np.float64]
+"""The 4x4 matrix that takes points from a child frame to its parent."""
 
 KEPT_NS = 20 * 10**9
 MOST_KEPT = 10_000  # samples of one frame
@@ -36,43 +36,18 @@ MOTION = Limits(0.25, 20.0, 3.0, 360.0)
 CORRECTION = Limits(0.15, 3.0)  # of odometry, by a localiser
 
 
-@dataclass(frozen=True)
-class Transform:
-    """Takes points from a child frame to its parent."""
-
-    rotation: Rotation
-    translation: NDArray[Any]
-
-    @classmethod
-    def of(cls, position: Vector = (0, 0, 0), orientation: Vector = (0, 0, 0, 1)) -> Transform:
-        return cls(Rotation.from_quat(orientation), np.array(position, float))
-
-    def __matmul__(self, child: Transform) -> Transform:
-        if self is IDENTITY or child is IDENTITY:
-            return child if self is IDENTITY else self
-        return Transform(self.rotation * child.rotation, self.apply(child.translation))
-
-    def apply(self, points: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(points @ self.rotation.as_matrix().T + self.translation)
-
-    def inverse(self) -> Transform:
-        if self is IDENTITY:
-            return self
-        rotation = self.rotation.inv()
-        return Transform(rotation, -rotation.apply(self.translation))
-
-    def toward(self, other: Transform, share: float) -> Transform:
-        """Along a straight line and the shortest turn."""
-        turn = Rotation.from_rotvec(share * (self.rotation.inv() * other.rotation).as_rotvec())
-        shift = share * (other.translation - self.translation)
-        return Transform(self.rotation * turn, self.translation + shift)
-
-    def pose(self, frame_id: str) -> Pose:
-        orientation = tuple(self.rotation.as_quat().tolist())
-        return Pose(frame_id, tuple(self.translation.tolist()), orientation)
+IDENTITY: Transform = np.eye(4)
 
 
-IDENTITY = Transform.of()
+def transform_of(position: ArrayLike, rotation: Rotation) -> Transform:
+    transform = np.eye(4)
+    transform[:3, :3], transform[:3, 3] = rotation.as_matrix(), position
+    return transform
+
+
+def pose_of(transform: Transform, frame_id: str) -> Pose:
+    orientation = Rotation.from_matrix(transform[:3, :3]).as_quat()
+    return Pose(frame_id, tuple(transform[:3, 3].tolist()), tuple(orientation.tolist()))
 
 
 class Sample(NamedTuple):
@@ -93,18 +68,13 @@ class Sample(NamedTuple):
         return cls(stamp_ns, (at.x, at.y, at.z), orientation)
 
     def transform(self) -> Transform:
-        return Transform.of(self.position, self.orientation)
+        return transform_of(self.position, Rotation.from_quat(self.orientation))
 
-    def apply(self, point: Vector) -> Vector:
-        """In plain numbers: it runs for every sample, for which SciPy is too slow."""
-        *axis, w = self.orientation
-        across = _cross(axis, point)
-        parts = zip(self.position, point, across, _cross(axis, across), strict=True)
-        return tuple(shift + own + 2 * (w * once + twice) for shift, own, once, twice in parts)
-
-
-def _cross(a: Sequence[float], b: Sequence[float]) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+    def toward(self, other: Sample, share: float) -> Transform:
+        """Along a straight line and the shortest turn."""
+        turn = Slerp((0, 1), Rotation.from_quat([self.orientation, other.orientation]))
+        shift = share * np.subtract(other.position, self.position)
+        return transform_of(shift + self.position, turn(share))
 
 
 class Lookup(NamedTuple):
@@ -153,7 +123,7 @@ class Track:
             share = (stamp_ns - first.stamp_ns) / (second.stamp_ns - first.stamp_ns)
             if second.stamp_ns - first.stamp_ns <= GAP_NS or first[1:] == second[1:]:
                 if first.jumps == second.jumps:
-                    return Lookup(first.transform().toward(second.transform(), share), first.jumps)
+                    return Lookup(first.toward(second, share), first.jumps)
                 around, slack_ns = [around[round(share)]], GAP_NS  # It was never in between.
         near = [each for each in around if abs(each.stamp_ns - stamp_ns) <= slack_ns]
         return Lookup(near[0].transform(), near[0].jumps) if near else None
@@ -164,8 +134,9 @@ class Track:
         limits, seconds = self._limits, min((new.stamp_ns - last.stamp_ns) / 1e9, 1.0)
         cosine = abs(sum(a * b for a, b in zip(last.orientation, new.orientation, strict=True)))
         degrees = math.degrees(2 * math.acos(min(cosine, 1.0)))
-        ends = (each.apply(pivot) if any(pivot) else each.position for each in (last, new))
-        metres = math.dist(*ends)
+        metres = math.dist(last.position, new.position)
+        if any(pivot):
+            metres = math.hypot(*(new.transform() - last.transform()) @ (*pivot, 1))
         return (
             metres > limits.metres + seconds * limits.metres_a_second
             or degrees > limits.degrees + seconds * limits.degrees_a_second
@@ -228,7 +199,7 @@ class TransformBuffer:
         back = self._chain([frame for frame in down if frame not in up], stamp_ns)
         if not ahead or not back:
             return None
-        return Lookup(back.transform.inverse() @ ahead.transform, ahead.jumps + back.jumps)
+        return Lookup(np.linalg.inv(back.transform) @ ahead.transform, ahead.jumps + back.jumps)
 
     def _chain(self, frames: list[str], stamp_ns: int) -> Lookup | None:
         transform, jumps = IDENTITY, 0

@@ -3,95 +3,64 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CompressedImage, Image
 
-from selftalk_ros.core.errors import ImageError
-from selftalk_ros.core.frame import Pixels
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.ros.silence import TRANSPORTS, explain_silence
-from selftalk_ros.ros.subscriptions import ThreadedSubscription
+from selftalk_ros.ros.silence import explain_silence
+from selftalk_ros.ros.subscriptions import ThreadedSubscription, match_qos, publishers
 from selftalk_ros.runtime.watcher import Capture
 from selftalk_ros.sources.decode import decode_message
-from selftalk_ros.sources.messages import read_header
+from selftalk_ros.sources.messages import COMPRESSED, IMAGE, Record
 from selftalk_ros.sources.topics import names_infrared
 
-Locate: TypeAlias = Callable[[str, int, tuple[int, int]], Geometry]
-"""Gives the geometry for a frame id, a stamp and a picture's size."""
+Locate: TypeAlias = Callable[[Record, tuple[int, int]], Geometry]
+"""Gives the geometry for a picture's message and its size."""
 
-IMAGE_TYPES = {"raw": Image, "compressed": CompressedImage}
 PATIENCE = 3.0  # seconds without a frame before the camera counts as silent
 SLOW_PATIENCE = 30.0  # the most that a slow camera's own rhythm stretches this to
 
 
 class Camera:
-    """Use it on the executor's thread only, and call `check` a few times a second."""
+    """Call `check` a few times a second, on the executor's thread. The first call subscribes."""
 
     def __init__(
         self, node: Node, settings: Settings, offer: Callable[[Capture], None], locate: Locate
     ) -> None:
         self.fault: str | None = None
-        self._node = node
-        self._settings = settings
-        self._offer = offer
-        self._locate = locate
-        self._type = IMAGE_TYPES[settings.image_transport]
+        self.subscription: ThreadedSubscription | None = None
+        self._node, self._settings, self._offer, self._locate = node, settings, offer, locate
         self._heard_at = time.monotonic()
         self._patience = PATIENCE
         self._frames = 0
-        self._name, self.qos = self._match()
-        self._subscribe()
-
-    @property
-    def topic(self) -> str:
-        return self._subscription.resolved_topic
 
     def check(self) -> None:
-        match = self._match()
-        if match != (self._name, self.qos):
+        node, topic = self._node, self._node.resolve_topic_name("image")
+        kind = IMAGE if self._settings.image_transport == "raw" else COMPRESSED
+        if kind == COMPRESSED and not publishers(node, topic, [kind]):
+            # A remapping of `image` does not reach `image/compressed` by itself.
+            topic = topic.removesuffix("/compressed") + "/compressed"
+        qos = match_qos(publishers(node, topic, [kind]), self._settings.reliability)
+        if not (present := self.subscription) or (present.topic, present.qos) != (topic, qos):
             self.close()
-            self._name, self.qos = match
-            self._subscribe()
-        silence = time.monotonic() - self._heard_at
-        if silence > self._patience:
-            fault = explain_silence(self._node, self.topic, self._settings, silence, self._frames)
+            self.subscription = ThreadedSubscription(node, topic, kind, qos, self._receive)
+            if not present:
+                node.get_logger().info(f"Watching {topic}.")
+        if (silence := time.monotonic() - self._heard_at) > self._patience:
+            fault = explain_silence(node, topic, self._settings, silence, self._frames)
             if self.fault is None:
-                self._node.get_logger().warning(fault)
+                node.get_logger().warning(fault)
             self.fault = fault
 
     def close(self) -> None:
-        self._subscription.close()
+        if self.subscription:
+            self.subscription.close()
 
-    def _match(self) -> tuple[str, QoSProfile]:
-        """The name to subscribe to, and the QoS."""
-        name = "image"
-        if self._settings.image_transport == "compressed" and not self._offers(name):
-            # A remapping of `image` does not reach `image/compressed` by itself.
-            name = self._node.resolve_topic_name(name).removesuffix("/compressed") + "/compressed"
-        return name, match_qos(self._offers(name), self._settings.reliability)
-
-    def _offers(self, name: str) -> list[QoSProfile]:
-        return [
-            publisher.qos_profile
-            for publisher in self._node.get_publishers_info_by_topic(name)
-            if TRANSPORTS.get(publisher.topic_type) == self._settings.image_transport
-        ]
-
-    def _subscribe(self) -> None:
-        kind = f"sensor_msgs/msg/{self._type.__name__}"
-        self._subscription = ThreadedSubscription(
-            self._node, self._name, kind, self.qos, self._receive
-        )
-        self._subscription.start()
-
-    def _receive(self, serialized: bytes) -> None:
+    def _receive(self, record: Record) -> None:
         now = time.monotonic()
         if self._frames:
             self._patience = min(max(PATIENCE, 2.5 * (now - self._heard_at)), SLOW_PATIENCE)
@@ -99,38 +68,14 @@ class Camera:
         self._frames += 1
         if self.fault:
             self.fault = None
-            self._node.get_logger().info(f"Frames are arriving on {self.topic}.")
-        self._offer(capture(serialized, self._type, self.topic, self._locate))
+            self._node.get_logger().info(f"Frames are arriving on {record.topic}.")
+        self._offer(capture(record, self._locate))
 
 
-def capture(
-    serialized: bytes, kind: type, topic: str = "", locate: Locate = lambda *_: Geometry()
-) -> Capture:
+def capture(record: Record, locate: Locate = lambda *_: Geometry()) -> Capture:
     """Reads the header alone. Most frames are overtaken before anyone needs their pixels."""
-
-    def decode() -> Pixels:
-        try:
-            message = deserialize_message(serialized, kind)
-        except (RuntimeError, ValueError) as error:
-            raise ImageError("damaged", f"the message cannot be deserialised: {error}") from error
-        return decode_message(message, names_infrared(topic))
-
-    frame_id, stamp_ns = read_header(serialized)
-    return Capture(decode, frame_id, stamp_ns, partial(locate, frame_id, stamp_ns))
-
-
-def match_qos(offers: Sequence[QoSProfile], reliability: str) -> QoSProfile:
-    """The strongest QoS that every publisher can meet. Best effort loses most large frames.
-
-    With no publisher yet it is reliable, so that a late one's first frame is not lost either.
-    """
-    reliable = reliability == "reliable" or (
-        reliability == "auto"
-        and all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-    )
-    latched = {offer.durability for offer in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}
-    return QoSProfile(
-        depth=1,
-        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    return Capture(
+        lambda: decode_message(record.message(), names_infrared(record.topic)),
+        *record.header,
+        partial(locate, record),
     )

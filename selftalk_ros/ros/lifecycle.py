@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -31,6 +31,7 @@ class ManagedNode(LifecycleNodeMixin, Node):
         self.failed_to_start = False
         self._changing = False
         self._in_transition = threading.Lock()
+        self._thread = concurrent.futures.ThreadPoolExecutor(1, "transition")
         service: Any = self._service_change_state  # its annotation forgets coroutines
         self._change_state, service.callback = service.callback, self._on_request
 
@@ -72,26 +73,16 @@ class ManagedNode(LifecycleNodeMixin, Node):
             return response
         self._changing = True
         try:
-            outcome = self._in_thread(lambda: self._change_state(request, response))
-            return await result_of(outcome, self)
+            return await result_of(self._thread.submit(self._change, request, response), self)
         finally:
             self._changing = False
 
     def _transitions(self) -> dict[int, str]:
         return {number: label for number, label, *_ in self._state_machine.available_transitions}
 
-    def _in_thread(self, job: Callable[[], Any]) -> concurrent.futures.Future[Any]:
-        outcome: concurrent.futures.Future[Any] = concurrent.futures.Future()
-
-        def work() -> None:
-            try:
-                with self._in_transition:
-                    outcome.set_result(job())
-            except Exception as error:  # raised again where the outcome is awaited
-                outcome.set_exception(error)
-
-        threading.Thread(target=work, name="transition", daemon=True).start()
-        return outcome
+    def _change(self, request: Any, response: Any) -> Any:
+        with self._in_transition:
+            return self._change_state(request, response)
 
 
 async def result_of(outcome: concurrent.futures.Future[_T], node: Node) -> _T:

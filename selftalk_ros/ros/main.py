@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
 from typing import TYPE_CHECKING, NoReturn
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -20,8 +21,9 @@ def main(load: Loader = load_pipeline) -> NoReturn:
     share_one_heap()  # before any thread has one of its own
     try:
         status = _run(load, Interruption())
-    except SelfTalkError as error:
-        print(f"[FATAL] [selftalk]: {error}", file=sys.stderr)
+    except Exception as error:
+        cause = error if isinstance(error, SelfTalkError) else traceback.format_exc()
+        print(f"[FATAL] [selftalk]: {cause}", file=sys.stderr)
         status = 1
     sys.stdout.flush()
     sys.stderr.flush()

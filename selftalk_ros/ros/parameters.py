@@ -29,28 +29,22 @@ def declare_settings(node: Node) -> Settings:
     return settings
 
 
-def changed_settings(settings: Settings, changes: Sequence[Parameter], loaded: bool) -> Settings:
+def changed_settings(
+    node: Node, settings: Settings, changes: Sequence[Parameter], loaded: bool
+) -> Settings:
     """The settings with the changes made. While models are `loaded`, only live ones may change."""
-    values = {change.name: change.value for change in changes if change.name in SPECS}
-    changed = replace(settings, **values)
-    for name in values:
-        if loaded and not SPECS[name].live and getattr(changed, name) != getattr(settings, name):
+    values = {change.name: change.value for change in changes}
+    changed = replace(settings, **{name: values[name] for name in values if name in SPECS})
+    fixed = {name: name for name, spec in SPECS.items() if not spec.live}
+    if journal_path(settings.journal) != journal_path(settings.journal, "/", True):
+        fixed["use_sim_time"] = "use_sim_time chooses the journal, so it"
+    for name, subject in fixed.items():
+        if loaded and name in values and values[name] != node.get_parameter(name).value:
             raise SettingError(
-                f"{name} can be changed only while the node is unconfigured: "
+                f"{subject} can be changed only while the node is unconfigured: "
                 "deactivate it and clean it up first, or restart it"
             )
     return changed
-
-
-def check_clock_change(node: Node, settings: Settings, changes: Sequence[Parameter]) -> None:
-    """For a node that has opened its journal: simulated talk must not reach the real one."""
-    for change in changes:
-        switched = change.name == "use_sim_time" and change.value != simulated(node)
-        if switched and journal_path(settings.journal) != journal_path(settings.journal, "/", True):
-            raise SettingError(
-                "use_sim_time chooses the journal, so it can be changed only while the node is "
-                "unconfigured"
-            )
 
 
 def simulated(node: Node) -> bool:

@@ -8,10 +8,11 @@ from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.sources.messages import VIDEO_TYPES
+from selftalk_ros.ros.subscriptions import published
+from selftalk_ros.sources.messages import COMPRESSED, IMAGE, VIDEO_TYPES
 from selftalk_ros.sources.topics import base_name
 
-TRANSPORTS = {"sensor_msgs/msg/Image": "raw", "sensor_msgs/msg/CompressedImage": "compressed"}
+TRANSPORTS = {IMAGE: "raw", COMPRESSED: "compressed"}
 MOST_LISTED = 12
 
 
@@ -19,7 +20,8 @@ def explain_silence(node: Node, topic: str, settings: Settings, seconds: float, 
     """The cause, the image topics that there are, and the argument that would mend it."""
     if frames:
         return f"The camera is stale: no frame on {topic} for {seconds:.0f} s."
-    others = _image_topics(node)
+    others = {name: TRANSPORTS[kind] for name, kind in published(node, TRANSPORTS).items()}
+    others.pop(node.resolve_topic_name("~/annotated_image"), None)
     cause = _cause(node, topic, settings, others)
     listed = ", ".join(list(others)[:MOST_LISTED]) or "none"
     more = f" and {len(others) - MOST_LISTED} more" if len(others) > MOST_LISTED else ""
@@ -45,7 +47,7 @@ def _cause(node: Node, topic: str, settings: Settings, others: dict[str, str]) -
 
     base = topic.removesuffix("/compressed")
     twin = base if transport == "compressed" else f"{base}/compressed"
-    videos = _video_topics(node)
+    videos = published(node, VIDEO_TYPES)
     own_video = next((name for name in videos if base_name(name) == base_name(topic)), None)
     if twin not in others and (video := own_video or (not others and next(iter(videos), None))):
         return (
@@ -63,32 +65,10 @@ def _cause(node: Node, topic: str, settings: Settings, others: dict[str, str]) -
     if not usable:
         return f"{cause} Start the camera, and check that it has this node's ROS_DOMAIN_ID."
     best = max(usable, key=lambda name: _likeness(base, name))
-    return f"{cause} Try {_arguments(best, others[best], transport)}"
+    switch = f" image_transport:={others[best]}" if others[best] != transport else ""
+    return f"{cause} Try `image_topic:={best.removesuffix('/compressed')}{switch}`."
 
 
 def _likeness(wanted: str, name: str) -> tuple[bool, bool, float]:
     base = name.removesuffix("/compressed")
     return base == wanted, "depth" not in name, SequenceMatcher(None, wanted, base).ratio()
-
-
-def _arguments(topic: str, transport: str, present: str) -> str:
-    arguments = f"image_topic:={topic.removesuffix('/compressed')}"
-    if transport != present:
-        arguments += f" image_transport:={transport}"
-    return f"`{arguments}`."
-
-
-def _image_topics(node: Node) -> dict[str, str]:
-    """The transport of each image topic that a publisher offers, our own annotations aside."""
-    return {
-        name: TRANSPORTS[publisher.topic_type]
-        for name, types in sorted(node.get_topic_names_and_types())
-        if TRANSPORTS.keys() & types and name != node.resolve_topic_name("~/annotated_image")
-        for publisher in node.get_publishers_info_by_topic(name)
-        if publisher.topic_type in TRANSPORTS
-    }
-
-
-def _video_topics(node: Node) -> dict[str, str]:
-    topics = sorted(node.get_topic_names_and_types())
-    return {name: kind for name, types in topics for kind in types if kind in VIDEO_TYPES}

@@ -7,15 +7,16 @@ For a 30 Hz camera or a 100 Hz /tf, that costs more than everything else that an
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from selftalk_ros.ros.running import message_class
+from selftalk_ros.sources.messages import Channel, Record
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -25,16 +26,42 @@ except ImportError:  # Humble
 WAIT_NS = 50_000_000  # the longest that `close` waits for the thread to notice
 
 
+def publishers(node: Node, topic: str, kinds: Collection[str]) -> list[Any]:
+    return [each for each in node.get_publishers_info_by_topic(topic) if each.topic_type in kinds]
+
+
+def published(node: Node, kinds: Collection[str]) -> dict[str, str]:
+    """The topics on which one of these types is published, each with its type."""
+    return {
+        topic: each.topic_type
+        for topic, types in sorted(node.get_topic_names_and_types())
+        if any(kind in kinds for kind in types)
+        for each in publishers(node, topic, kinds)
+    }
+
+
+def match_qos(offers: Sequence[Any], reliability: str, depth: int = 1) -> QoSProfile:
+    """The strongest QoS that every publisher can meet. Best effort loses most large frames.
+
+    With no publisher yet it is reliable, so that a late one's first frame is not lost either.
+    """
+    lossy = any(each.qos_profile.reliability != ReliabilityPolicy.RELIABLE for each in offers)
+    reliable = not lossy if reliability == "auto" else reliability == "reliable"
+    latched = {each.qos_profile.durability for each in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
 class _Unwatched(ReentrantCallbackGroup):
     def can_execute(self, entity: Any) -> bool:
         return False
 
 
 class PolledSubscription:
-    """Its messages wait in DDS's queue until they are taken.
-
-    Make and close it on the executor's thread. Any thread may `take`, but not meanwhile.
-    """
+    """Its messages wait in DDS's queue. Any thread may `take` or `close`, but one at a time."""
 
     def __init__(self, node: Node, topic: str, kind: str, qos: QoSProfile) -> None:
         self.topic, self.kind, self.qos = topic, kind, qos
@@ -49,16 +76,15 @@ class PolledSubscription:
             # rclpy's warning about QoS would say that no messages will come, just before they do.
             event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
         )
-        self.resolved_topic = str(self._subscription.topic_name)
 
-    def take(self) -> list[bytes]:
+    def take(self) -> list[Record]:
         """The messages since the last call."""
         subscription, messages = self._subscription, []
         with subscription.handle:
             for _ in range(self.qos.depth):
                 if not (taken := subscription.handle.take_message(subscription.msg_type, True)):
                     break
-                messages.append(taken[0])
+                messages.append(Record(Channel(self.topic, self.kind), 0, taken[0]))
         return messages
 
     def close(self) -> None:
@@ -66,16 +92,14 @@ class PolledSubscription:
 
 
 class ThreadedSubscription(PolledSubscription):
-    """After `start`, a thread of its own hands each message to `receive`."""
+    """A thread of its own hands each message to `receive`."""
 
     def __init__(
-        self, node: Node, topic: str, kind: str, qos: QoSProfile, receive: Callable[[bytes], None]
+        self, node: Node, topic: str, kind: str, qos: QoSProfile, receive: Callable[[Record], None]
     ) -> None:
         super().__init__(node, topic, kind, qos)
         self._closing = False
         self._thread = threading.Thread(target=self._wait, args=[receive], name=topic, daemon=True)
-
-    def start(self) -> None:
         self._thread.start()
 
     def close(self) -> None:
@@ -83,7 +107,7 @@ class ThreadedSubscription(PolledSubscription):
         self._thread.join()
         super().close()
 
-    def _wait(self, receive: Callable[[bytes], None]) -> None:
+    def _wait(self, receive: Callable[[Record], None]) -> None:
         wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, self._node.context.handle)
         while not self._closing:
             wait_set.clear_entities()

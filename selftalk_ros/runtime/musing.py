@@ -127,7 +127,10 @@ class Musing:
         """
         topic = self._present_topic()
         if topic and not self._outdated(topic) and not snapshot.difference(topic.snapshot):
-            return topic.scene
+            # A parked robot's first frame may have come before its first pose.
+            predates_pose = snapshot.frame.geometry.robot and not topic.scene.frame.geometry.robot
+            if not predates_pose:
+                return topic.scene
         scene = then
         if not (scene and scene.examined and scene.frame is snapshot.frame):
             scene = self._pipeline.look(snapshot.frame, snapshot.time, then.view if then else None)

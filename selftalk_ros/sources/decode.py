@@ -18,7 +18,7 @@ from rosbags.image.image import ENCODINGMAP, convert_color
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.sources.faults import lacks_memory, without_secrets
+from selftalk_ros.sources.faults import naming_memory, without_secrets
 from selftalk_ros.sources.levels import to_8_bits
 
 with suppress(ImportError):  # An extra, since its decoder is under the LGPL.
@@ -31,13 +31,11 @@ FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM", "GIF", "AVIF", "HEIF", "
 
 # OpenCV's bare types name no colour order; those who publish them mean OpenCV's own.
 _ALIASES = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc3": "bgr16", "16uc4": "bgra16"}
-_DEPTH = ("16uc1", "16sc1", "32sc1", "32fc1", "64fc1")
+DEPTH_TYPES = {"16uc1": "u2", "16sc1": "i2", "32sc1": "i4", "32fc1": "f4", "64fc1": "f8"}
 _PLANAR = ("nv12", "nv21")
 _LAYOUTS = {name: (kind, channels) for name, (_, _, kind, channels) in ENCODINGMAP.items()} | {
     "nv24": ("uint8", 1),
-    "16uc1": ("uint16", 1),
-    "32fc1": ("float32", 1),
-    "64fc1": ("float64", 1),
+    **{name: (kind, 1) for name, kind in DEPTH_TYPES.items()},
 }
 # The encoding's name in a message is the codec's or its encoder's: h264, libx264, hevc_nvenc.
 _CODECS = {"h264": "264|avc", "hevc": "265|hevc", "av1": "av1", "vp9": "vp9"}
@@ -101,24 +99,15 @@ def encoding_of(message: Any) -> str:
 
 
 def is_depth(message: Any) -> bool:
-    return encoding_of(message) in _DEPTH or "compressedDepth" in getattr(message, "format", "")
+    return encoding_of(message) in DEPTH_TYPES or "compressedDepth" in getattr(
+        message, "format", ""
+    )
 
 
 def video_codec(message: Any) -> str | None:
     """FFmpeg's name for the codec, if the message is a packet of video."""
     name = (message.encoding if hasattr(message, "encoding") else message.format).lower()
     return next((codec for codec, names in _CODECS.items() if re.search(names, name)), None)
-
-
-@contextmanager
-def naming_memory(name: str) -> Iterator[None]:
-    """A sound picture is not damaged because there was no room for it."""
-    try:
-        yield
-    except Exception as error:
-        if lacks_memory(error):
-            raise ImageError("memory", f"{name} cannot be decoded: memory ran out.") from error
-        raise
 
 
 def check_size(width: int, height: int, name: str = "The image") -> None:

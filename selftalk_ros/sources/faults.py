@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from selftalk_ros.core.errors import ImageError
 
 # How NumPy, OpenCV, SQLite, FFmpeg and the decompressors say it, each with an error of its own.
 _NO_MEMORY = re.compile(r"(out of|insufficient|not enough|allocate) memory|alloc\w* (error|fail)")
@@ -15,6 +19,17 @@ def lacks_memory(error: BaseException | None) -> bool:
             return True
         error = error.__cause__
     return False
+
+
+@contextmanager
+def naming_memory(name: str) -> Iterator[None]:
+    """A sound picture is not damaged because there was no room for it."""
+    try:
+        yield
+    except Exception as error:
+        if lacks_memory(error):
+            raise ImageError("memory", f"{name} cannot be decoded: memory ran out.") from error
+        raise
 
 
 def without_secrets(name: object) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import takewhile
 from typing import Literal, TypeAlias
 
+from selftalk_ros.core.settings import Settings
 from selftalk_ros.sources.messages import CAMERA_INFO, COMPRESSED, IMAGE, POSE_TYPES, TF_TYPES
-from selftalk_ros.sources.topics import base_name, names_infrared
+from selftalk_ros.sources.topics import base_name, is_copy, names_infrared
 
 Role: TypeAlias = Literal["image", "depth", "camera_info", "depth_info", "tf", "tf_static", "pose"]
 
@@ -25,7 +26,14 @@ SETTINGS: dict[Role, str] = {
     "camera_info": "camera_info_topic",
     "pose": "pose_topic",
 }
+DEPTH_TRANSPORTS = {"": 0, "/compressedDepth": 1, "/zstd": 2}  # the others may be lossy
 AUTO, NONE = "auto", ("none", "")
+
+
+def named_topics(settings: Settings, resolve: Callable[[str], str]) -> dict[Role, str]:
+    """The topics that the settings do not leave to be found. One that is turned off is empty."""
+    names = {role: getattr(settings, setting) for role, setting in SETTINGS.items()}
+    return {role: "" if it in NONE else resolve(it) for role, it in names.items() if it != AUTO}
 
 
 def find_topics(
@@ -44,24 +52,25 @@ def find_topics(
         name
         for name in pictures
         if not (name in depths or names_depth(name, image) or "annotated_image" in name)
+        and not is_copy(name, types)
         and names_infrared(name) <= names_infrared(image)
     ]
     found: dict[Role, str | None] = {"image": image}
     found["depth"] = _depth(image, [name for name in pictures if name in depths], cameras)
-    if (depth := named.get("depth", AUTO)) != AUTO:
-        transported = f"{depth}/compressedDepth"
-        found["depth"] = transported if depth not in types and transported in types else depth
+    if (depth := named.get("depth")) is not None:
+        carriers = [name for name in pictures if depth in (name, base_name(name))]
+        found["depth"] = depth and min(carriers, key=_transport_rank, default=depth)
 
     calibrations = [name for name, kind in types.items() if kind == CAMERA_INFO]
     found["camera_info"] = _calibration(image, calibrations, pictures)
-    if found["depth"] and found["depth"] not in NONE:
+    if found["depth"]:
         own = (name for name in _calibrations_of(found["depth"]) if name in calibrations)
         found["depth_info"] = next(own, None)
     for role in ("tf", "tf_static"):
         names = [name for name, kind in types.items() if kind in TF_TYPES]
         found[role] = _transforms(role, names, (image, f"{home}/"), cameras)
-    found |= {role: name for role, name in named.items() if name != AUTO and role != "depth"}
-    return {role: name for role, name in found.items() if name and name not in NONE}
+    found |= {role: name for role, name in named.items() if role != "depth"}
+    return {role: name for role, name in found.items() if name}
 
 
 def names_depth(topic: str, image: str) -> bool:
@@ -73,14 +82,12 @@ def names_depth(topic: str, image: str) -> bool:
 def _depth(image: str, depths: list[str], cameras: list[str]) -> str | None:
     """The closest by name, but none that is closer to another camera."""
 
-    def rank(name: str) -> tuple[int, bool, bool, int, bool, bool]:
+    def rank(name: str) -> tuple[int, ...]:
         # Drivers put other maps beside the distances, such as their confidence.
         plain = bool(re.search("image|depth", _parts(name)[-1]))
         registered = bool(re.search(r"[/_](align|regist|to_)", name))
-        same_transport = (name == base_name(name)) == (image == base_name(image))
-        lossless = not name.endswith("/compressed")
         shared, alike = _closeness(name, image)
-        return shared, plain, registered, alike, lossless, same_transport
+        return shared, plain, registered, alike, -_transport_rank(name)
 
     own = [
         name
@@ -89,6 +96,11 @@ def _depth(image: str, depths: list[str], cameras: list[str]) -> str | None:
         and all(_closeness(name, other) <= _closeness(name, image) for other in cameras)
     ]
     return max(own, key=rank, default=None)
+
+
+def _transport_rank(topic: str) -> int:
+    """Raw depth goes first: a driver that has to compress it gets slower for everyone."""
+    return DEPTH_TRANSPORTS.get(topic.removeprefix(base_name(topic)), len(DEPTH_TRANSPORTS))
 
 
 def _calibrations_of(picture: str) -> tuple[str, str]:

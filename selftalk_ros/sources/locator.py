@@ -3,207 +3,170 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import replace
 
-from selftalk_ros.core.errors import ImageError
+import numpy as np
+
+from selftalk_ros.core.errors import ImageError, Warn
 from selftalk_ros.core.geometry import Geometry, is_odometry
+from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.calibration import SAME_SHAPE, Intrinsics, intrinsics_of, same_shape
+from selftalk_ros.geometry.depth import Depth, UnitCheck, reproject
 from selftalk_ros.geometry.placement import NEAR_NS, SIMULTANEOUS_NS, Place, Placement
-from selftalk_ros.geometry.transforms import REWIND_NS, Transform
-from selftalk_ros.sources.depth import Depth, Intrinsics, decode_depth, reproject
+from selftalk_ros.geometry.transforms import IDENTITY, REWIND_NS
+from selftalk_ros.sources.decode import encoding_of
+from selftalk_ros.sources.depth import decode_depth
 from selftalk_ros.sources.geometry_topics import Role
-from selftalk_ros.sources.messages import MessageTypes, read_header
+from selftalk_ros.sources.messages import Record
 from selftalk_ros.sources.topics import base_name
 
-SAME_SHAPE = 0.02  # share by which two pictures' proportions may differ
-
-
-class _Packed(NamedTuple):
-    """A depth image. Most are never decoded."""
-
-    frame_id: str
-    stamp_ns: int
-    kind: str
-    data: bytes
+SAME_PLACE = 0.002  # metres and radians
+QUIET = 600  # seconds, or frames of a bag, before a fault that came back is warned of again
 
 
 class Locator:
     """Give it each message with `add`, in any order, then ask for a frame's geometry."""
 
-    def __init__(self, map_frame: str, types: MessageTypes, depths_kept: int) -> None:
+    def __init__(self, settings: Settings, kept: int, unit: UnitCheck | None = None) -> None:
+        """Of depth and camera_info, the latest `kept` messages wait for their frame."""
         self.topics: Mapping[Role, str] = {}
-        """Those that its messages come from."""
+        self.counts: Counter[Role] = Counter()
         self.faults: dict[str, str] = {}
         """Why the last frame lacks a part of its geometry, by the part."""
-        self.depth_is_wrong = False
-        """The depth topic has turned out to carry something else."""
-        self.placement = Placement(map_frame)
-        self._wants_map = map_frame not in ("auto", "")
-        self._types = types
-        self._depths: deque[_Packed] = deque(maxlen=depths_kept)
-        self._calibrations: dict[Role, tuple[str, bytes]] = {}
+        self.not_depth: set[str] = set()
+        """Topics that were taken for depth, and have turned out to carry something else."""
+        self.placement = Placement(settings.map_frame)
+        self._scale, self._unit = settings.depth_scale, unit or UnitCheck(settings.depth_scale)
+        self._recent: dict[Role, deque[Record]] = defaultdict(lambda: deque(maxlen=kept))
 
-    def add(self, role: Role, kind: str, data: bytes, received_ns: int = 0) -> None:
-        """`received_ns` stands in for a stamp that was left at zero."""
-        if role == "depth":
-            frame_id, stamp_ns = read_header(data)
-            packed = _Packed(frame_id.lstrip("/"), stamp_ns or received_ns, kind, data)
-            if self._depths and packed.stamp_ns < self._depths[-1].stamp_ns - REWIND_NS:
-                self._depths.clear()
-            self._depths.append(packed)
-        elif role in ("camera_info", "depth_info"):
-            self._calibrations[role] = kind, data
-        else:
-            with suppress(ImageError):
-                message = self._types.read(data, kind)
-                if role == "pose":
-                    self.placement.add_pose(message, received_ns)
-                else:
-                    self.placement.add_transforms(message, role == "tf_static", received_ns)
+    def use(self, topics: Mapping[Role, str]) -> None:
+        """What came on any other topic no longer counts."""
+        for role, _ in self.topics.items() - topics.items():
+            self._recent.pop(role, None)
+            self._unit = UnitCheck(self._scale) if role == "depth" else self._unit
+        self.topics = topics
 
-    def forget(self, role: Role) -> None:
-        """Its topic has changed."""
-        self._calibrations.pop(role, None)
-        if role == "depth":
-            self._depths.clear()
-            self.depth_is_wrong = False
+    def add(self, role: Role, record: Record) -> None:
+        self.counts[role] += 1
+        with suppress(ImageError):
+            if role == "pose":
+                self.placement.add_pose(record.message(), record.time_ns)
+            elif role in ("tf", "tf_static"):
+                self.placement.add_transforms(record.message(), role != "tf", record.time_ns)
+            else:
+                stamp_ns, recent = record.stamp_ns, self._recent[role]
+                if recent and stamp_ns < recent[-1].stamp_ns - REWIND_NS:
+                    recent.clear()
+                recent.append(record)
 
-    def awaited(self, frame_id: str, stamp_ns: int) -> set[str]:
-        """What has not come for this frame yet, but may."""
-        awaited = set()
-        behind = not self._depths or self._depths[-1].stamp_ns < stamp_ns - SIMULTANEOUS_NS / 4
-        if "depth" in self.topics and behind:
-            awaited.add("depth")
-        if self.placement.is_late(frame_id.lstrip("/"), stamp_ns):
-            awaited.add("pose")
-        return awaited
+    def awaited(self, picture: Record) -> set[str]:
+        """What has not come for this picture yet, but may."""
+        depths, stamp_ns = self._recent["depth"], picture.stamp_ns
+        behind = not depths or depths[-1].stamp_ns < stamp_ns - SIMULTANEOUS_NS / 4
+        late = self.placement.is_late(_frame_of(picture), stamp_ns)
+        return {*["depth"] * ("depth" in self.topics and behind), *["pose"] * late}
 
-    def locate(self, frame_id: str, stamp_ns: int, size: tuple[int, int]) -> Geometry:
+    def locate(self, picture: Record, size: tuple[int, int]) -> Geometry:
         """For a picture of this width and height, as the camera sent it."""
-        self.faults, frame = {}, frame_id.lstrip("/")
-        place = self.placement.at(frame, stamp_ns)
-        self._note_place(place)
-        intrinsics = depth = None
+        placement, intrinsics = self.placement, None
+        place = placement.at(_frame_of(picture), picture.stamp_ns)
+        self.faults = self._faults_of(place)
         try:
-            intrinsics = self._intrinsics("camera_info", "image", size)
+            intrinsics = self._intrinsics("camera_info", picture, size)
         except ImageError as error:
             if "depth" in self.topics:
                 self.faults["camera_info"] = str(error)
-        if "depth" in self.topics:
+        geometry = Geometry(*place[:2], intrinsics, None, placement.jumps, placement.restarts)
+        if topic := self.topics.get("depth"):
             try:
-                depth = self._depth(frame, stamp_ns, size, intrinsics)
+                return replace(geometry, depth=self._depth(picture, size, geometry))
             except ImageError as error:
-                self.depth_is_wrong = error.cause == "not depth"
+                if error.cause == "not depth":
+                    self.not_depth.add(topic)
                 if error.cause != "unregistered" or intrinsics:  # One cause, one warning.
-                    self.faults["depth"] = f"The depth on {self.topics['depth']} is unused. {error}"
-        counts = self.placement.jumps, self.placement.restarts
-        return Geometry(place.robot, place.camera, intrinsics, depth, *counts)
+                    self.faults["depth"] = f"The depth on {topic} is unused. {error}"
+        return geometry
 
-    def _note_place(self, place: Place) -> None:
+    def _faults_of(self, place: Place) -> dict[str, str]:
         """With no depth, transforms are missed only on a robot that has odometry in them."""
-        adrift = not place.robot and any(
-            map(is_odometry, self.placement.transforms.parents.values())
-        )
-        if place.fault and ("depth" in self.topics or self._wants_map or adrift):
-            self.faults["transform"] = place.fault
+        faults, frames = {}, self.placement.transforms.parents.values()
+        adrift = not place.robot and any(map(is_odometry, frames))
+        if place.fault and ("depth" in self.topics or self.placement.map_frame or adrift):
+            faults["transform"] = place.fault
         if "pose" in self.topics and not place.robot:
-            self.faults["pose"] = (
+            faults["pose"] = (
                 f"No pose on {self.topics['pose']} was stamped near the picture. "
                 "Do the two share a clock?"
             )
+        return faults
 
-    def _intrinsics(self, role: Role, picture: Role, size: tuple[int, int]) -> Intrinsics:
-        topic = self.topics.get(role)
-        if role not in self._calibrations:
-            where = f"has come on {topic}" if topic else "was found"
+    def _nearest(self, role: Role, stamp_ns: int) -> Record | None:
+        """It drops the older ones, for which no later frame has a use."""
+        recent = self._recent[role]
+        nearest = min(reversed(recent), key=lambda it: abs(it.stamp_ns - stamp_ns), default=None)
+        while recent and recent[0] is not nearest:
+            recent.popleft()
+        return nearest
+
+    def _intrinsics(self, role: Role, picture: Record, size: tuple[int, int]) -> Intrinsics:
+        if not (info := self._nearest(role, picture.stamp_ns)):
+            where = f"has come on {self.topics[role]}" if role in self.topics else "was found"
             raise ImageError("missing", f"No camera_info {where}. Set camera_info_topic.")
-        kind, data = self._calibrations[role]
-        rectified = "rect" in base_name(self.topics.get(picture, "")).rpartition("/")[2]
-        return _intrinsics(self._types.read(data, kind), topic or role, size, rectified)
+        rectified = "rect" in base_name(picture.topic).rpartition("/")[2]
+        return intrinsics_of(info.message(), info.topic, size, rectified)
 
-    def _depth(
-        self, frame: str, stamp_ns: int, size: tuple[int, int], intrinsics: Intrinsics | None
-    ) -> Depth:
-        packed = min(
-            reversed(self._depths), key=lambda it: abs(it.stamp_ns - stamp_ns), default=None
-        )
-        if not packed:
+    def _depth(self, picture: Record, size: tuple[int, int], geometry: Geometry) -> Depth:
+        if not (record := self._nearest("depth", picture.stamp_ns)):
             raise ImageError("missing", "None has come.")
-        while self._depths[0] is not packed:  # No later frame has a use for these.
-            self._depths.popleft()
-        gap_ns = abs(packed.stamp_ns - stamp_ns)
-        late = ImageError(
-            "late",
-            f"The nearest is stamped {gap_ns / 1e9:.1f} s from the picture: it has stopped, "
-            "comes late or has another clock.",
-        )
-        if gap_ns > NEAR_NS:
-            raise late
-        depth = decode_depth(self._types.read(packed.data, packed.kind))
-        shape, own, source = (depth.shape[1], depth.shape[0]), None, packed.frame_id or frame
+        frame, wanted = _frame_of(picture), geometry.intrinsics
+        source, gap_ns = _frame_of(record) or frame, abs(record.stamp_ns - picture.stamp_ns)
+        move = self.placement.move(source, record.stamp_ns, frame, picture.stamp_ns)
+        if gap_ns > (SIMULTANEOUS_NS if move is None else NEAR_NS):
+            raise ImageError(
+                "late",
+                f"The nearest is stamped {gap_ns / 1e9:.1f} s from the picture: it has stopped, "
+                "comes late or has another clock.",
+            )
+        depth = decode_depth(message := record.message(), self._scale)
+        shape, own = (depth.shape[1], depth.shape[0]), None
+        in_place = move is not None and np.allclose(move, IDENTITY, atol=SAME_PLACE)
+        if in_place or source == frame:  # Then the picture's calibration may serve for both.
+            with suppress(ImageError):
+                own = self._intrinsics("camera_info", picture, shape)
         with suppress(ImageError):
-            own = self._intrinsics("depth_info", "depth", shape)
-
-        move = self._move(frame, stamp_ns, source, packed.stamp_ns)
-        if not move and gap_ns > SIMULTANEOUS_NS:
-            raise late
-        same_view = _alike(shape, size)
-        if own and intrinsics:
-            same_view = math.dist(own, intrinsics) < SAME_SHAPE / 2
-        if move and same_view and _is_identity(move):
-            return depth
-        own = own or (intrinsics if same_view and source == frame else None)
-        if move and own and intrinsics:
-            return reproject(depth, own, move, intrinsics)
-        raise ImageError(
-            "unregistered",
-            f"It is not registered to the picture ({shape[0]}x{shape[1]} in {source}, against "
-            f"{size[0]}x{size[1]} in {frame}). Have the driver align it, or publish its "
-            "camera_info and a transform between the two frames.",
-        )
-
-    def _move(self, frame: str, stamp_ns: int, source: str, source_ns: int) -> Transform | None:
-        """From the depth camera at its own time to the colour camera at the picture's."""
-        placement, lookup = self.placement, self.placement.transforms.lookup
-        frame = placement.optical(frame, stamp_ns) or frame
-        source = placement.optical(source, stamp_ns) or source
-        if abs(source_ns - stamp_ns) <= SIMULTANEOUS_NS:
-            found = lookup(frame, source, stamp_ns)
-            return found.transform if found else None
-        world = placement.world(frame)
-        now, then = lookup(world, frame, stamp_ns), lookup(world, source, source_ns)
-        if now and then and now.jumps == then.jumps:
-            return now.transform.inverse() @ then.transform
-        return None
+            own = self._intrinsics("depth_info", record, shape)
+        same_view = own and wanted and math.dist(own, wanted) < SAME_SHAPE / 2
+        if not (in_place and (same_view if wanted else same_shape(shape, size))):
+            if move is None or not own or not wanted:
+                raise ImageError(
+                    "unregistered",
+                    f"It is not registered to the picture ({shape[0]}x{shape[1]} in {source}, "
+                    f"against {size[0]}x{size[1]} in {frame}). Have the driver align it, or "
+                    "publish its camera_info and a transform between the two frames.",
+                )
+            depth = reproject(depth, own, move, wanted)
+        return self._unit.checked(replace(geometry, depth=depth), "fc" in encoding_of(message))
 
 
-def _intrinsics(info: Any, topic: str, size: tuple[int, int], rectified: bool) -> Intrinsics:
-    """As fractions, so that they also fit a picture that was scaled or binned."""
-    raw, projected = info.k[[0, 4, 2, 5]], info.p[[0, 5, 2, 6]]
-    choices = (projected, raw) if rectified else (raw, projected)
-    sound = [each for each in choices if min(each[:2]) > 0 and math.isfinite(each.sum())]
-    if not sound:
-        raise ImageError("zeros", f"The camera_info on {topic} is empty. Calibrate the camera.")
-    fx, fy, cx, cy = sound[0].tolist()
-    width, height = info.roi.width or info.width, info.roi.height or info.height
-    if not (width and height):
-        width, height = size
-    if not _alike((width, height), size):
-        raise ImageError(
-            "shape",
-            f"The camera_info on {topic} is for {width}x{height} pixels, but the picture has "
-            f"{size[0]}x{size[1]}. Calibrate the camera at that size.",
-        )
-    # ROS counts from the middle of the first pixel; a fraction counts from its edge.
-    cx, cy = cx - info.roi.x_offset + 0.5, cy - info.roi.y_offset + 0.5
-    return fx / width, fy / height, cx / width, cy / height
+class FaultWarnings:
+    """Warns once of each fault that lasts."""
+
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
+        self._since: dict[str, float] = {}
+        self._warned: dict[str, float] = {}
+
+    def update(self, faults: Mapping[str, str], now: float, patience: float) -> None:
+        self._since = {part: self._since.get(part, now) for part in faults}
+        for part, since in self._since.items():
+            if now - since >= patience:
+                if now - self._warned.get(part, -math.inf) >= QUIET:
+                    self._warn(f"{faults[part]} Things get no position meanwhile.")
+                self._warned[part] = now
 
 
-def _alike(one: tuple[int, int], other: tuple[int, int]) -> bool:
-    return math.isclose(one[0] * other[1], one[1] * other[0], rel_tol=SAME_SHAPE)
-
-
-def _is_identity(move: Transform) -> bool:
-    return bool(math.hypot(*move.translation) < 0.002 and move.rotation.magnitude() < 0.002)
+def _frame_of(record: Record) -> str:
+    return record.header[0].lstrip("/")

@@ -16,8 +16,6 @@ from selftalk_ros.sources.faults import without_secrets
 from selftalk_ros.sources.pictures import Folder, Picture
 from selftalk_ros.sources.streams import Source, SourceError
 
-__all__ = ["Source", "SourceError", "open_source"]
-
 _log = logging.getLogger(__name__)
 
 
@@ -57,4 +55,5 @@ def open_source(
             return video.Video(path, warn, interval)
         return Picture(path)
     except OSError as error:
-        raise SourceError(f"{without_secrets(source)} cannot be read: {error.strerror}.") from None
+        name = without_secrets(error.filename or source)
+        raise SourceError(f"{name} cannot be read: {error.strerror}.") from None

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import mimetypes
+from functools import partial
 from pathlib import Path
 
-from selftalk_ros.core.errors import ImageError, Warn
+from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.sources.decode import read_image
-from selftalk_ros.sources.streams import Frames, Kind, Skips, SourceError, files_in
+from selftalk_ros.sources.streams import Frames, Kind, Skips, files_in, require_a_frame
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".avif", ".heic"),
@@ -44,22 +45,14 @@ class Folder:
             more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
             listed = ", ".join(others[:MOST_NAMED])
             warn(f"Passing over {listed}{more} in {path}: not pictures of a kind that it reads.")
-        reason = "It holds no image files and no bag."
-        for file in self._files:
-            try:
-                read_image(file)
-                return
-            except ImageError as error:
-                reason = str(error)
-        raise SourceError(f"The folder {path} gives no frames. {reason}")
+        readers = (partial(read_image, file) for file in self._files)
+        require_a_frame(f"The folder {path}", readers, "It holds no image files and no bag.")
 
     def frames(self) -> Frames:
         skips = Skips(self._path, self._warn)
         for index, file in enumerate(self._files):
-            try:
+            with skips.counting(file.name):
                 yield Frame(read_image(file), str(file), index * 10**9)
-            except ImageError as error:
-                skips.add(error, file.name)
         skips.summarise()
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, Protocol, TypeAlias
 
@@ -42,18 +43,33 @@ class Skips:
         self._causes: Counter[str] = Counter()
         self._files: list[str] = []
 
-    def add(self, error: ImageError, file: str | None = None) -> None:
-        if file:
-            self._files.append(file)
-        if error.cause not in self._causes:
-            self._warn(f"Skipping a frame of {self._path}: {error}")
-        self._causes[error.cause] += 1
+    @contextmanager
+    def counting(self, file: str | None = None) -> Iterator[None]:
+        """Around the decoding of one frame."""
+        try:
+            yield
+        except ImageError as error:
+            self._files += [file] if file else []
+            if error.cause not in self._causes:
+                self._warn(f"Skipping a frame of {self._path}: {error}")
+            self._causes[error.cause] += 1
 
     def summarise(self) -> None:
         if self._causes.total() > len(self._causes):
             counts = ", ".join(f"{count} {cause}" for cause, count in self._causes.items())
             files = f" They are {', '.join(self._files)}." if self._files else ""
             self._warn(f"Frames skipped in {self._path}: {counts}.{files}")
+
+
+def require_a_frame(name: str, decoders: Iterable[Callable[[], object]], reason: str) -> None:
+    """Raises unless one of them works. `reason` is given if there is none to try."""
+    for decode in decoders:
+        try:
+            decode()
+            return
+        except ImageError as error:
+            reason = str(error)
+    raise SourceError(f"{name} gives no frames. {reason}")
 
 
 def files_in(folder: Path, suffixes: Iterable[str] = ()) -> list[Path]:

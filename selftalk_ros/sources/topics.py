@@ -1,28 +1,30 @@
-"""Chooses the image topic of a bag."""
+"""What the names of image topics say, and which one is a bag's camera."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from selftalk_ros.sources.decode import encoding_of, is_depth
+from selftalk_ros.sources.messages import IMAGE, PICTURE_TYPES
 from selftalk_ros.sources.streams import SourceError
 
-TRANSPORTS = ("compressed", "compressedDepth", "ffmpeg", "foxglove")
-"""What image_transport adds to a topic's name."""
-
-
-class ImageTopic(NamedTuple):
-    name: str
-    content: str
-    frames: int
+TRANSPORTS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove")
+"""What image_transport adds to a topic's name, for the plug-ins that can be decoded."""
 
 
 def base_name(topic: str) -> str:
     base, _, last = topic.rpartition("/")
     return base if base and last in TRANSPORTS else topic
+
+
+def is_copy(topic: str, types: Mapping[str, str]) -> bool:
+    """Whether some other plug-in of image_transport has put it below a camera's topic."""
+    cameras = {base_name(name) for name, kind in types.items() if kind in PICTURE_TYPES}
+    parent, _, plugin = topic.rpartition("/")
+    return types[topic] != IMAGE and plugin not in TRANSPORTS and parent in cameras
 
 
 def names_infrared(topic: str) -> bool:
@@ -39,35 +41,38 @@ def classify(topic: str, message: Any) -> str:
     return "grey" if encoding_of(message).startswith("mono") else "colour"
 
 
-def choose_topic(bag: Path, topics: Sequence[ImageTopic], wanted: str | None) -> ImageTopic:
+def choose_topic(
+    bag: Path,
+    frames: Mapping[str, int],
+    contents: Mapping[str, str],
+    types: Mapping[str, str],
+    wanted: str | None,
+) -> str:
     """The wanted topic; else the one colour camera; else, with no colour, the one grey camera."""
-    if not topics:
+    if not frames:
         raise SourceError(f"The bag {bag} has no Image or CompressedImage messages, and no video.")
-    listing = "".join(f"\n  {name} ({content}, frames: {n})" for name, content, n in topics)
-    by_name = {topic.name.strip("/"): topic for topic in topics}
-
+    held = {name: contents.get(name, "damaged") for name in sorted(frames)}
+    listing = "".join(f"\n  {name} ({held[name]}, frames: {frames[name]})" for name in held)
     if wanted:
-        name = wanted.strip("/")
-        for each in (name, *(f"{name}/{transport}" for transport in TRANSPORTS)):
-            if each in by_name:
-                return by_name[each]
+        for name in held:
+            if wanted.strip("/") in (name.strip("/"), base_name(name).strip("/")):
+                return name
         raise SourceError(f"The bag {bag} has no images on {wanted}. It has:{listing}")
 
     # Recording everything stores a camera several times: raw, and each transport below it. It
     # also stores the companion's own drawings.
-    cameras: dict[str, ImageTopic] = {}
-    for name, topic in sorted(by_name.items()):
-        drawing = name.endswith("selftalk/annotated_image") and len(by_name) > 1
-        if topic.content != "damaged" and not drawing:
-            cameras.setdefault(base_name(name), topic)
+    cameras: dict[str, str] = {}
+    for name, content in held.items():
+        drawing = name.endswith("selftalk/annotated_image") and len(held) > 1
+        if content != "damaged" and not drawing and not is_copy(name, types):
+            cameras.setdefault(base_name(name), name)
     for content in ("colour", "grey"):
-        candidates = [topic for topic in cameras.values() if topic.content == content]
+        candidates = [name for name in cameras.values() if held[name] == content]
         if len(candidates) == 1:
             return candidates[0]
         if candidates:
             raise SourceError(f"The bag {bag} has several cameras. Choose with --topic:{listing}")
-    others = " or ".join(sorted({topic.content for topic in topics}))
     raise SourceError(
-        f"The bag {bag} has only {others} images. If one is an infrared or thermal camera's, "
-        f"name it with --topic:{listing}"
+        f"The bag {bag} has only {' or '.join(sorted(set(held.values())))} images. If one is an "
+        f"infrared or thermal camera's, name it with --topic:{listing}"
     )

@@ -62,6 +62,33 @@ def test_noise_gets_no_reply_even_when_one_is_awaited(speech, transcriber, tmp_p
     assert len(list(hear_file(tmp_path / "noise.wav", transcriber, Settings()))) == 1
 
 
+OFFSETS = {
+    "steady": lambda seconds: np.full_like(seconds, -0.6),
+    "settling": lambda seconds: 0.8 * np.exp(-seconds),
+    "wandering": lambda seconds: 0.3 + 0.3 * np.sin(2 * np.pi * seconds),
+}
+
+
+@pytest.mark.parametrize(("offset", "rate"), [*zip(OFFSETS, (44100, 8000, RATE), strict=True)])
+def test_a_quiet_voice_is_heard_as_without_an_offset(speech, transcriber, tmp_path, offset, rate):
+    def words(sound):
+        soundfile.write(file := tmp_path / "quiet.wav", sound, rate)
+        return [plain(each.words) for each in hear_file(file, transcriber, Settings())]
+
+    said = np.concatenate([silence(3), speech("Robot, where is the kitchen?"), silence(1)])
+    quiet = 0.03 * resample_poly(said, rate, RATE)  # It spans two of the blocks that are read.
+    [without] = words(quiet)
+    assert words(quiet + OFFSETS[offset](np.arange(len(quiet)) / rate)) == [without]
+
+
+def test_a_real_recording_with_an_offset_is_heard_as_without(data, transcriber):
+    good, offset = (
+        [plain(it.words) for it in hear_file(data / name, transcriber, Settings(name="friday"))]
+        for name in ("inputs/mic_good.wav", "inputs/mic_dc_offset.wav")
+    )
+    assert good and offset == good
+
+
 def test_endless_speech_is_cut_into_pieces(speech):
     segmenter, sound = Segmenter(), speech("and then we went on and on " * 20)
     pieces = [segmenter.feed(chunk, 0) for chunk in sound.reshape(-1, 512)]

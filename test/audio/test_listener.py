@@ -1,14 +1,17 @@
 """Listening through a real PulseAudio server, and through ALSA."""
 
 import queue
+import subprocess
 import time
 from contextlib import ExitStack, closing
 
 import numpy as np
 import psutil
 import pytest
+import soundfile
 from sound import need
 
+from benchmarks.room import synthesise
 from selftalk_ros.audio import listener as listening
 from selftalk_ros.audio.calling import plain
 from selftalk_ros.audio.errors import MicrophoneError
@@ -69,6 +72,17 @@ def test_it_hears_a_person_but_not_itself_even_when_it_says_its_name(room, liste
         assert plain(listener.heard.get(timeout=30).words) == "where is the kitchen"
     until(lambda: not listener.hearing)
     assert listener.heard.empty() and not listener.warned
+
+
+def test_a_quiet_microphone_with_a_drifting_offset(listen, transcriber, tmp_path):
+    said, rate = soundfile.read(
+        file := synthesise("Robot, where is the kitchen?", tmp_path / "a.wav")
+    )
+    quiet = np.pad(0.03 * said, 2 * rate)
+    soundfile.write(file, quiet + np.linspace(-0.2, -0.5, len(quiet)), rate)
+    listener = listen(transcriber)
+    subprocess.run(["paplay", "--device=air", file], check=True)
+    assert plain(listener.heard.get(timeout=30).words) == "where is the kitchen"
 
 
 def test_a_lost_microphone_gets_one_warning_and_is_heard_again(room, listen):

@@ -67,8 +67,11 @@ def test_lookups_equal_those_of_tf2():
         found = buffer.lookup(*query)
         assert bool(found) == bool(expected), query
         if found:
-            assert found.transform.translation == pytest.approx(expected[:3], abs=1e-6)
-            turn = found.transform.rotation * Rotation.from_quat(expected[3:]).inv()
+            assert found.transform[:3, 3] == pytest.approx(expected[:3], abs=1e-6)
+            turn = (
+                Rotation.from_matrix(found.transform[:3, :3])
+                * Rotation.from_quat(expected[3:]).inv()
+            )
             assert turn.magnitude() < 1e-6
     assert 100 < sum(map(bool, results)) < 250
 
@@ -82,7 +85,7 @@ def moving(parent, child, *stops):
 
 def x_at(buffer, seconds, target="odom", source="base_link"):
     found = buffer.lookup(target, source, round(seconds * SECOND))
-    return found and (round(found.transform.translation[0], 6), found.jumps)
+    return found and (round(found.transform[0, 3], 6), found.jumps)
 
 
 def test_a_long_gap_is_bridged_only_if_nothing_moved():

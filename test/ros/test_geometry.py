@@ -3,22 +3,27 @@
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import rclpy
 import rgbd
 from bags import START
+from geometry_msgs.msg import PoseWithCovarianceStamped
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rgbd import Drive, ball_error, rgbd_bag, serialise
-from robot import LATCHED, new_namespace
+from robot import LATCHED, new_namespace, raw, scene
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.ros import geometry
 from selftalk_ros.ros.diagnostics import OK, WARN
 from selftalk_ros.ros.programs import executable, started
 from selftalk_ros.ros.running import message_class
 from selftalk_ros.sources.decode import decode_raw
+from selftalk_ros.sources.messages import Channel, Record
+from selftalk_ros.srv import Ask
 
 COLOUR, INFO, DEPTH = "/camera/color/image_raw", "/camera/color/camera_info", Drive.depth_topic
 QOS = {"/tf_static": LATCHED, "/tf": QoSProfile(depth=200), DEPTH: qos_profile_sensor_data}
@@ -56,8 +61,10 @@ class Rig:
                 self.publishers[topic].publish(serialise(message))
 
     def frame(self, number=0):
-        _, time_ns, message = [each for each in self.messages if each[0] == COLOUR][number]
-        located = self.inputs.at(rgbd.OPTICAL, START + time_ns, (rgbd.WIDTH, rgbd.HEIGHT))
+        topic, _, message = [each for each in self.messages if each[0] == COLOUR][number]
+        located = self.inputs.at(
+            Record(Channel(topic, rgbd.IMAGE), 0, serialise(message)), (rgbd.WIDTH, rgbd.HEIGHT)
+        )
         return Frame(decode_raw(message), geometry=located)
 
     def close(self):
@@ -125,6 +132,37 @@ def test_a_standing_robot_has_a_place_while_its_localiser_lives(rig):
     rig.robot.node.destroy_publisher(rig.publishers.pop("/pose"))
     rig.wait(lambda: not rig.frame().geometry.robot)
     assert "pose has no publisher" in rig.inputs.health().message
+
+
+def test_raw_depth_is_taken_beside_every_transport_and_in_the_unit_that_is_set(rig):
+    for _, time_ns, message in [each for each in rig.messages if each[0] == DEPTH]:
+        message.data = (message.data.view("u2") * 4).view("u1")
+        rig.messages.append((f"{DEPTH}/zstd", time_ns, rgbd.zstd(message)))
+    copies = [f"{COLOUR}/compressed", f"{COLOUR}/zstd", f"{DEPTH}/compressedDepth", f"{DEPTH}/zstd"]
+    rig.messages += [(topic, 0, rig.messages[-1][2]) for topic in copies]
+    rig.offer(*copies)
+    unwanted, rig.publishers = rig.publishers, {}
+    rig.offer("/tf_static", "/tf", INFO, DEPTH)
+    rig.start(image_transport="compressed", depth_scale=0.00025)
+    for topic in rig.publishers:
+        rig.send(topic)
+    rig.publishers |= unwanted
+    rig.wait(lambda: (error := ball_error(rig.frame())) is not None and error < 0.02)
+    assert not any(each.get_subscription_count() for each in unwanted.values())
+
+
+def test_a_parked_robot_gets_its_pose_after_its_first_frames(start, film):
+    companion = start(pose_topic="pose")
+    film(companion.topic, raw(scene(), "parked"))
+    first = companion.talks_about("parked")
+    place = PoseWithCovarianceStamped()
+    place.header.frame_id, place.pose.pose.position.x = "map", 4.0
+    film(companion.topic.replace("camera", "pose"), place, LATCHED, rate=0).send()
+    companion.health("pose", lambda status, values: status.level == OK and values["poses"] == "1")
+    asked = companion.call(Ask, "ask", question="What is it?").exchange
+    journal = Journal(Path(companion.health("journal")[1]["path"]))
+    assert journal.find(first.id).pose is None
+    assert companion.wait(lambda: journal.find(asked.id)).pose.position == (4, 0, 0)
 
 
 def test_a_bare_camera_lacks_nothing(rig):

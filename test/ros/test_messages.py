@@ -6,14 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import serialize_message
 from robot import scene
-from sensor_msgs.msg import Image
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.ros.camera import capture
 from selftalk_ros.ros.messages import image
+from selftalk_ros.sources.messages import IMAGE, Channel, Record
 
 PIXELS = scene(width=5, height=3)
+
+
+def received(data):
+    return capture(Record(Channel("/image", IMAGE), 0, data))
 
 
 @given(
@@ -21,18 +25,18 @@ PIXELS = scene(width=5, height=3)
     st.integers(-(2**31) * 10**9, 2**31 * 10**9 - 1),
 )
 def test_the_header_is_read_as_ros_wrote_it(frame_id, stamp_ns):
-    taken = capture(serialize_message(image(Frame(PIXELS, frame_id, stamp_ns))), Image)
+    taken = received(serialize_message(image(Frame(PIXELS, frame_id, stamp_ns))))
     assert (taken.source, taken.stamp_ns) == (frame_id, stamp_ns)
     assert np.array_equal(taken.decode(), PIXELS)
 
 
 def test_a_big_endian_header_is_read():
-    taken = capture(b"\0\0\0\0" + struct.pack(">iII", 7, 9, 4) + b"eye\0", Image)
+    taken = received(b"\0\0\0\0" + struct.pack(">iII", 7, 9, 4) + b"eye\0")
     assert (taken.source, taken.stamp_ns) == ("eye", 7_000_000_009)
 
 
 @pytest.mark.parametrize("length", [4, 10, 40])
 def test_a_cut_message_is_an_image_error(length):
-    taken = capture(serialize_message(image(Frame(PIXELS, "eye")))[:length], Image)
-    with pytest.raises(ImageError, match="deserialised"):
+    taken = received(serialize_message(image(Frame(PIXELS, "eye")))[:length])
+    with pytest.raises(ImageError, match="damaged"):
         taken.decode()

@@ -12,7 +12,7 @@ from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.camera import capture
 from selftalk_ros.ros.silence import explain_silence
-from selftalk_ros.sources.messages import VIDEO_TYPES
+from selftalk_ros.sources.messages import COMPRESSED, VIDEO_TYPES, Channel, Record
 
 # The node's parameters, the camera's topic past the node's own, its message and QoS, the advice.
 CASES = {
@@ -73,14 +73,16 @@ def test_with_no_camera_and_no_clock_both_are_named_and_talk_goes_on(start, film
 def test_a_packet_of_video_gets_the_remedy():
     packet = CompressedImage(format="h264", data=b"\0\0\0\1")
     with pytest.raises(ImageError, match="publish raw or JPEG"):
-        capture(serialize_message(packet), CompressedImage).decode()
+        capture(Record(Channel("/image", COMPRESSED), 0, serialize_message(packet))).decode()
 
 
 def test_a_video_topic_gets_the_remedy():
     """The wheels lack the video message types, so the graph is a stand-in."""
+    video, kind = "/cam/image/ffmpeg", [*VIDEO_TYPES][1]
     node = SimpleNamespace(
-        get_topic_names_and_types=lambda: [("/cam/image/ffmpeg", [[*VIDEO_TYPES][1]])],
-        get_publishers_info_by_topic=lambda _: [],
+        get_topic_names_and_types=lambda: [(video, [kind])],
+        get_publishers_info_by_topic=lambda it: [SimpleNamespace(topic_type=kind)] * (it == video),
+        resolve_topic_name=str,
     )
     for topic in ("/cam/image", "/cam/image/ffmpeg", "/image"):
         warning = explain_silence(node, topic, Settings(), 4.0, 0)

@@ -1,14 +1,19 @@
 """A bag's frames get depth, intrinsics and poses: right, or absent with one warning."""
 
+import gzip
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import rgbd
-from bags import FORMATS, START
+import zstandard
+from bags import FORMATS, START, header
 from rgbd import LENS, MOUNT, OPTICAL, Drive, ball_error, driving, rgbd_bag, rigid
 from rosbags.highlevel import AnyReader
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.projection import locate
 from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.sources import locator
 from selftalk_ros.sources.depth import decode_depth
@@ -16,7 +21,7 @@ from selftalk_ros.sources.geometry_topics import find_topics, names_depth
 from selftalk_ros.sources.messages import CAMERA_INFO, IMAGE
 from selftalk_ros.sources.opening import open_source
 
-DEPTH, INFO = Drive.depth_topic, "/camera/color/camera_info"
+COLOUR, DEPTH, INFO = "/camera/color/image_raw", Drive.depth_topic, "/camera/color/camera_info"
 
 
 @pytest.fixture
@@ -86,6 +91,158 @@ def test_holes_are_never_a_distance():
     assert np.array_equal(depth, [[np.nan] * 5 + [2]], equal_nan=True)
 
 
+def in_unit(messages, metres, encoding):
+    """The messages, with their depth as so many times `metres`."""
+    for topic, time_ns, message in messages:
+        if topic == DEPTH:
+            counts = decode_depth(message) / metres
+            if "F" not in encoding:
+                counts = np.nan_to_num(counts).round().clip(0, 65535)
+            kind = {"16UC1": "u2", "16SC1": "i2", "32SC1": "i4", "32FC1": "f4", "64FC1": "f8"}
+            message = rgbd.image(START + time_ns, counts.astype(kind[encoding]), encoding)
+        yield topic, time_ns, message
+
+
+@pytest.mark.parametrize(
+    ("metres", "encoding"),
+    [
+        *((0.001, "32FC1"), (0.01, "64FC1"), (0.00025, "16UC1"), (0.0002, "16SC1")),
+        *((0.0001, "16UC1"), (0.0001, "32SC1"), (0.02, "16UC1")),
+    ],
+)
+def test_depth_in_another_unit_gives_no_position_until_the_unit_is_set(tmp_path, metres, encoding):
+    bag, warned = rgbd_bag(tmp_path / "run", in_unit(Drive().messages(), metres, encoding)), []
+    frames = list(open_source(str(bag), None, warned.append).frames())
+    assert len(frames) == 8 and all(frame.geometry.depth is None for frame in frames)
+    assert len(warned) == 1 and "Set depth_scale" in warned.pop()
+    source = open_source(str(bag), None, warned.append, settings=Settings(depth_scale=metres))
+    assert_placed(list(source.frames()), warned)
+
+
+@pytest.mark.parametrize(
+    ("reading", "scale", "words"),
+    [(np.nan, 0, "only holes"), (2500, 1, "Set depth_scale"), (2.5, 0.001, "Set depth_scale")],
+)
+def test_depth_that_cannot_be_is_refused_even_in_a_unit_that_is_set(read, reading, scale, words):
+    def change(time_ns, _):
+        return time_ns, rgbd.depth_image(START + time_ns, np.full((12, 16), reading), "32FC1")
+
+    frames, [warning] = read(retimed(DEPTH, change), depth_scale=scale)
+    assert words in warning and all(frame.geometry.depth is None for frame in frames)
+
+
+def test_a_real_walk_in_half_millimetres_is_given_away_by_its_motion(read, data):
+    walk = rgbd.walk_messages(data / "rgbd_walk", count=12)
+    frames, [warning] = read(in_unit(walk, 0.0005, "16UC1"))
+    assert "the camera's motion" in warning
+    assert all(frame.geometry.depth is None for frame in frames)
+
+
+def calibrated(k=rgbd.K, size=(160, 120), binning=(0, 0), roi=(0, 0, 0, 0)):
+    """The drive with another camera_info. `roi` is left, top, width and height."""
+    region = rgbd.make("sensor_msgs/msg/RegionOfInterest", *roi[:2], *roi[:1:-1], False)
+    info = rgbd.camera_info(k, size)
+    info = replace(info, binning_x=binning[0], binning_y=binning[1], roi=region)
+    return retimed(INFO, lambda time_ns, _: (time_ns, info))
+
+
+def sensor(across, down, left=0, top=0):
+    """K for a sensor with so many pixels to each of the picture's, which begins at an offset."""
+    moved = [[across, 0, (across - 1) / 2 + left], [0, down, (down - 1) / 2 + top], [0, 0, 1]]
+    return moved @ rgbd.K
+
+
+@pytest.mark.parametrize(
+    "info",
+    [
+        {"k": sensor(4, 4), "size": (640, 480)},
+        {"k": sensor(2, 2), "size": (320, 240), "binning": (2, 2)},
+        {"k": sensor(2, 1), "size": (320, 120), "binning": (2, 1)},
+        {"k": sensor(1, 1, 70, 70), "size": (320, 240), "roi": (70, 70, 160, 120)},
+        {
+            "k": sensor(2, 2, 40, 10),
+            "size": (400, 260),
+            "binning": (2, 2),
+            "roi": (40, 10, 320, 240),
+        },
+        {"size": (0, 0)},
+    ],
+    ids=["scaled", "binned", "binned across", "cropped", "cropped and binned", "no size"],
+)
+def test_a_calibration_of_the_whole_sensor_fits_what_it_sends(read, info):
+    assert_placed(*read(calibrated(**info)))
+
+
+@pytest.mark.parametrize(
+    ("info", "words"),
+    [
+        *(({"k": sensor(it, it)}, "principal point") for it in (6, 1.25, 0.75, 0.5)),
+        ({"k": sensor(2, 2), "size": (0, 0)}, "principal point"),
+        ({"k": sensor(2, 2), "binning": (2, 2)}, "principal point"),
+        ({"k": sensor(1, 1, 70, 0)}, "omits a crop"),
+        ({"k": np.eye(3)}, "principal point"),
+        ({"k": np.array([[3.6, 0, 80], [0, 3.6, 60], [0, 0, 1]])}, "focal length"),
+        ({"roi": (40, 30, 80, 60)}, "is for 80x60"),
+    ],
+)
+def test_a_calibration_that_is_not_this_pictures_gives_no_position(read, info, words):
+    frames, [warning] = read(calibrated(**info))
+    assert words in warning and "Calibrate the camera at 160x120" in warning
+    assert all(frame.geometry.intrinsics is None for frame in frames)
+
+
+def test_a_frame_gets_the_calibration_of_its_own_time(read):
+    def change(time_ns, _):
+        info = rgbd.camera_info(rgbd.K + np.diag([50, 50, 0]) * (time_ns > 10**9))
+        return time_ns, replace(info, header=header(OPTICAL, START + time_ns))
+
+    frames, warned = read(retimed(INFO, change))
+    assert_placed(frames[:5], warned)
+    assert frames[5].geometry.intrinsics[0] == 190 / 160
+
+
+@pytest.mark.parametrize("raw", [(COLOUR, DEPTH), (DEPTH,), (COLOUR,), ()])
+@pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress], ids=["gzip", "zstd"])
+def test_zstd_topics_are_no_other_camera_and_can_stand_in_for_the_raw(read, raw, pack):
+    messages = []
+    for topic, time_ns, message in Drive(2).messages():
+        if topic in (COLOUR, DEPTH):
+            messages.append((f"{topic}/zstd", time_ns, rgbd.zstd(message, pack)))
+        if topic in raw or topic not in (COLOUR, DEPTH):
+            messages.append((topic, time_ns, message))
+    assert_placed(*read(messages))
+
+
+@pytest.mark.parametrize("plugin", ["zstd", "zlib"])
+def test_nor_is_a_transport_that_cannot_be_decoded(read, plugin):
+    junk = rgbd.make(rgbd.COMPRESSED, header(OPTICAL, 0), plugin, np.arange(99, dtype=np.uint8))
+    copies = [(f"{topic}/{plugin}", 0, junk) for topic in (COLOUR, DEPTH)]
+    assert_placed(*read([*Drive(2).messages(), *copies]))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "words"),
+    [
+        ("depth_float_mm", {"depth_scale": 0.001}, ""),
+        ("depth_quarter_mm", {"depth_scale": 0.00025}, ""),
+        *((name, {}, "depth_scale") for name in ("depth_float_mm", "depth_quarter_mm")),
+        *((name, {}, "principal point") for name in ("info_k_times_6", "info_k_stale")),
+    ],
+)
+def test_real_bags_with_another_unit_or_calibration(data, name, settings, words):
+    def middles(name, warn, **settings):
+        bag = str(data / f"inputs/geometry/{name}.mcap")
+        frames = open_source(bag, None, warn, settings=Settings(**settings)).frames()
+        return [locate((0.4, 0.4, 0.6, 0.6), frame.geometry) for frame in frames]
+
+    warned = []
+    found = middles(name, warned.append, **settings)
+    if words:
+        assert found == [None] * 6 and len(warned) == 1 and words in warned[0]
+    else:
+        assert not warned and np.allclose(found, middles("rgbd_good", pytest.fail), atol=1e-3)
+
+
 def test_a_real_robots_depth_is_the_same_in_every_transport(data):
     depths = []
     for name in ("raw", "compressed", "compressedDepth"):
@@ -145,8 +302,10 @@ def test_what_is_recorded_late_still_counts(read, topic):
 
 def test_depth_is_decoded_only_for_frames_that_are_given(read, monkeypatch):
     decoded = []
-    monkeypatch.setattr(locator, "decode_depth", lambda it: decoded.append(it) or decode_depth(it))
-    frames, _ = read(Drive().messages(), interval=0.7)
+    monkeypatch.setattr(
+        locator, "decode_depth", lambda *it: decoded.append(it) or decode_depth(*it)
+    )
+    frames, _ = read(Drive().messages(), interval=0.7, depth_scale=0.001)
     assert len(frames) == len(decoded) == 2
 
 
@@ -223,6 +382,13 @@ def test_a_handheld_camera_whose_pictures_name_the_frame_above_the_optical_one(r
 def test_a_drivers_own_tree_is_no_world(read):
     frames, [warning] = read(relinked(lambda it: [], [("oak-d-base-frame", OPTICAL, LENS)]))
     assert "if oak-d-base-frame never moves" in warning and not frames[0].geometry.camera
+
+
+def test_odometry_by_any_name_is_the_frame_of_positions(read):
+    static = [("chassis", OPTICAL, MOUNT @ LENS)]
+    frames, warned = read(relinked(lambda it: [("odom_wheel", "chassis", driving(it))], static))
+    assert_placed(frames, warned, "odom_wheel")
+    assert frames[0].geometry.robot.position[2] == 0
 
 
 def test_the_base_of_the_camera_is_not_the_robots(read):
@@ -313,9 +479,10 @@ def test_the_transforms_are_fresher_than_a_silent_localiser(read):
         ("/depth_camera/image_raw", "/depth_camera/depth/image_raw", "/depth_camera/ir/image_raw"),
         (
             "/c/rgb/image/compressed",
-            "/c/depth/i/compressedDepth",
-            "/c/depth/i /c/depth/i/compressed",
+            "/c/depth/i",
+            "/c/depth/i/compressedDepth /c/depth/i/compressed /c/depth/i/zstd /c/rgb/image/zstd",
         ),
+        ("/c/rgb/image", "/c/depth/i/compressedDepth", "/c/depth/i/compressed /c/depth/i/zstd"),
         ("/head/color/image", "/head/depth/image", "/hand/color/image /hand/aligned_depth/image"),
         ("/c/color/image", "/c/depth/image", "/c/depth/confidence /c/depth/image_unaligned"),
         ("/camera/rgb/image_raw", "/tof/depth/image_raw", "/tof/ir/image_raw"),

@@ -1,67 +1,47 @@
-"""Frames from a ROS 1, sqlite3 or MCAP bag, read as a stream and without ROS."""
+"""Frames from a bag, each with the geometry that was recorded around it."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property, partial
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import zstandard
-from rosbags.serde import SerdeError
 
 from selftalk_ros.core.errors import ImageError, Warn
 from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.geometry.depth import UnitCheck
 from selftalk_ros.sources.bags.files import BagFile
-from selftalk_ros.sources.bags.geometry import BagGeometry, geometry_topics
-from selftalk_ros.sources.bags.scans import Channel
-from selftalk_ros.sources.bags.video import VideoDecoder
-from selftalk_ros.sources.decode import decode_message, naming_memory, video_codec
-from selftalk_ros.sources.geometry_topics import names_depth
-from selftalk_ros.sources.messages import CAMERA_INFO, PICTURE_TYPES, TF_TYPES, MessageTypes
-from selftalk_ros.sources.streams import Frames, Kind, Skips, SourceError
-from selftalk_ros.sources.topics import ImageTopic, choose_topic, classify, names_infrared
+from selftalk_ros.sources.bags.video import Shot, video_shots
+from selftalk_ros.sources.decode import decode_message, video_codec
+from selftalk_ros.sources.geometry_topics import (
+    KINDS,
+    SETTINGS,
+    find_topics,
+    named_topics,
+    names_depth,
+)
+from selftalk_ros.sources.locator import FaultWarnings, Locator
+from selftalk_ros.sources.messages import (
+    CAMERA_INFO,
+    ODOMETRY,
+    PICTURE_TYPES,
+    TF_TYPES,
+    Channel,
+    Record,
+)
+from selftalk_ros.sources.streams import Frames, Kind, Skips, SourceError, require_a_frame
+from selftalk_ros.sources.topics import choose_topic, classify, names_infrared
 
 TRIAL_FRAMES = 30
 MOST_STATIC = 200  # messages of /tf_static that are read ahead
 ENCODINGS = ("cdr", "ros1")
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-
-
-class Record:
-    """One message, and when it was recorded. It is unpacked only if it is needed."""
-
-    def __init__(self, types: MessageTypes, channel: Channel, time_ns: int, stored: bytes) -> None:
-        self.topic, self.kind, self.time_ns = channel.topic, channel.kind, time_ns
-        self._types, self._encoding, self._stored = types, channel.encoding, stored
-
-    @cached_property
-    def data(self) -> bytes:
-        """As ROS 2 would serialise it. Empty if it is damaged."""
-        try:
-            with naming_memory(f"A message on {self.topic}"):
-                if self._encoding == "ros1":
-                    return bytes(self._types.store.ros1_to_cdr(self._stored, self.kind))
-                if self._stored[:4] == ZSTD_MAGIC:  # No CDR begins so.
-                    return zstandard.ZstdDecompressor().decompressobj().decompress(self._stored)
-                return bytes(self._stored)
-        except (SerdeError, zstandard.ZstdError):
-            return b""
-
-    def message(self) -> Any:
-        with naming_memory(f"A message on {self.topic}"):
-            return self._types.read(self.data, self.kind)
-
-
-class Shot(NamedTuple):
-    """A picture that has not been decoded yet, and its message."""
-
-    record: Record
-    decode: Callable[[], Pixels]
+LOOK_AHEAD_NS = 15 * 10**8  # how much later than its frame a message may have been recorded
+DEPTHS_KEPT = 150
+PERSISTENT = 5  # frames running that must have a fault before it is worth a warning
 
 
 class Bag:
@@ -79,128 +59,138 @@ class Bag:
         settings: Settings,
     ) -> None:
         self.path = path
-        self.types: dict[str, str] = {}
-        """The message type of each topic."""
-        self.message_types = MessageTypes()
         self.lasting: list[Record] = []
         """The first static transforms and calibrations, which hold from the bag's start."""
-        self._warn = warn
-        self._map_frame = settings.map_frame
-        self._interval_ns = round(interval * 1e9)
+        self._warn, self._settings, self._interval_ns = warn, settings, round(interval * 1e9)
         self._files = [BagFile(file) for file in files]
         self._contents: dict[str, str] = {}
         self._codecs: dict[str, str | None] = {}
         self._trials: Counter[str] = Counter()
-        self._damage_told: set[BagFile] = set()
 
-        chosen = choose_topic(path, self._survey(), topic)
-        self.topic, self.count = chosen.name, chosen.frames
+        counts = self._survey()
+        self.channels = {each.topic: each for each in reversed(counts)}
+        self.types = {name: each.kind for name, each in self.channels.items()}
+        frames: Counter[str] = Counter()
+        for channel, count in counts.items():
+            if channel.kind in PICTURE_TYPES and channel.kind == self.types[channel.topic]:
+                frames[channel.topic] += count
+        self.topic = choose_topic(path, frames, self._contents, self.types, topic)
         self.codec = self._codecs.get(self.topic)
         """None unless the topic carries video."""
-        # To name a 16UC1 topic is to say that it is a camera's, unless its own name denies that.
-        self._infrared = names_infrared(self.topic) or "depth" not in self.topic.lower()
         times = [time_ns for file in self._files for time_ns in file.times]
-        self.start_ns = min(times)
+        self.start_ns, self.count = min(times), frames[self.topic]
         if interval:
             self.count = min(self.count, (max(times) - self.start_ns) // self._interval_ns + 1)
-        self._try_a_frame()
+        with closing(self.records([self.topic])) as records:
+            require_a_frame(
+                f"{self.topic} in {path}",
+                (decode for _, decode in islice(self.shots(records), TRIAL_FRAMES)),
+                "Its video has no key frame." if self.codec else "Its messages are not there.",
+            )
+
         depths = [
             name
             for name, content in self._contents.items()
             if content == "depth" or (content == "grey" and names_depth(name, self.topic))
         ]
-        self.topics = geometry_topics(path, self.topic, self.types, depths, settings)
+        named = named_topics(settings, lambda name: f"/{name.strip('/')}")
+        self.topics = find_topics(self.topic, self.types, named, depths)
         """The camera's, and those that give its frames their geometry."""
+        for role, setting in SETTINGS.items():
+            choices = [name for name, kind in self.types.items() if kind in KINDS[role]]
+            if role in self.topics and self.topics[role] not in choices:
+                raise SourceError(
+                    f"The bag {path} has no {role} on {getattr(settings, setting)}. "
+                    f"It has: {', '.join(sorted(choices)) or 'none'}."
+                )
 
     def frames(self) -> Frames:
-        skips = Skips(self.path, self._warn)
-        geometry = BagGeometry(
-            self.topics, self.lasting, self.message_types, self._map_frame, self._warn
-        )
+        unit = UnitCheck(scale := self._settings.depth_scale)
+        if "depth" in self.topics and not scale:
+            # A trial, so that a wrong unit which only the camera's motion shows spoils no frame.
+            deque(islice(self._frames(unit, lambda _: None), TRIAL_FRAMES), maxlen=0)
+        yield from self._frames(unit, self._warn)
+
+    def _frames(self, unit: UnitCheck, warn: Warn) -> Frames:
+        skips, warnings, number = Skips(self.path, warn), FaultWarnings(warn), 0
+        locator = Locator(self._settings, DEPTHS_KEPT, unit)
+        locator.use(self.topics)
+        locator.placement.holds_pose = self.types.get(self.topics.get("pose", "")) != ODOMETRY
         with closing(self.records(self.topics.values())) as records:
-            shots = self._spaced(self.shots(geometry.pictures(records), skips.add))
-            for record, decode in geometry.delayed(shots) if len(self.topics) > 1 else shots:
-                try:
+            for record, decode in self._read_ahead(records, locator):
+                with skips.counting():
                     pixels = decode()
-                except ImageError as error:
-                    skips.add(error)
-                    continue
-                located = geometry.locate(record, (pixels.shape[1], pixels.shape[0]))
-                yield Frame(pixels, str(self.path), record.time_ns - self.start_ns, located)
-        geometry.finish()
+                    geometry = locator.locate(record, (pixels.shape[1], pixels.shape[0]))
+                    warnings.update(locator.faults, number := number + 1, PERSISTENT - 1)
+                    yield Frame(pixels, str(self.path), record.time_ns - self.start_ns, geometry)
+        warnings.update(locator.faults, number, number - 1)  # of a short bag's every frame
         skips.summarise()
 
     def records(self, topics: Collection[str]) -> Generator[Record, None, None]:
         for file in self._files:
-            channels = {
-                each
-                for each in file.counts
-                if each.topic in topics and each.kind == self.types.get(each.topic)
-            }
-            with closing(file.messages(channels)) as messages:
-                yield from (Record(self.message_types, *message) for message in messages)
-            self._tell_damage(file)
+            wanted = {(topic, self.types.get(topic)) for topic in topics}
+            yield from file.records({each for each in file.counts if each[:2] in wanted})
+            file.warn_of_damage(self._warn)
 
-    def shots(
-        self, records: Iterable[Record], skip: Callable[[ImageError], None]
-    ) -> Iterator[Shot]:
-        """The pictures in the camera's records. `skip` hears of damaged video."""
-        if not self.codec:
-            yield from (Shot(record, partial(self._pixels, record)) for record in records)
-            return
-        decoder = VideoDecoder[Record](self.codec)
-        for record in records:
-            try:
-                yield from map(Shot._make, decoder.decode(bytes(record.message().data), record))
-            except ImageError as error:
-                skip(error)
-        try:
-            yield from map(Shot._make, decoder.finish())
-        except ImageError as error:
-            skip(error)
+    def shots(self, records: Iterable[Record]) -> Iterator[Shot]:
+        """The pictures in the camera's records."""
+        if self.codec:
+            return video_shots(self.codec, records)
+        return ((record, partial(self._pixels, record)) for record in records)
 
     def _pixels(self, record: Record) -> Pixels:
-        return decode_message(record.message(), self._infrared)
+        # To name a 16UC1 topic is to say that it is a camera's, unless its own name denies that.
+        infrared = names_infrared(self.topic) or "depth" not in self.topic.lower()
+        return decode_message(record.message(), infrared)
 
-    def _spaced(self, shots: Iterable[Shot]) -> Iterator[Shot]:
-        last_ns = -math.inf
-        for shot in shots:
+    def _read_ahead(self, records: Iterable[Record], locator: Locator) -> Iterator[Shot]:
+        """The shots that are `interval` apart, each once the locator has read a little beyond."""
+        read_ns, last_ns, ahead_ns = 0, -math.inf, LOOK_AHEAD_NS * (len(self.topics) > 1)
+
+        def take(record: Record) -> bool:
+            nonlocal read_ns
+            read_ns = record.time_ns
+            for role, topic in self.topics.items():
+                if topic == record.topic and role != "image":
+                    locator.add(role, record)
+            return record.topic == self.topic
+
+        for record in reversed(self.lasting):  # Of two values for one frame, the first holds first.
+            take(record)
+        held: deque[Shot] = deque()
+        for record, decode in self.shots(filter(take, records)):
             # Video may be recorded a little out of the order in which it is shown.
-            if not 0 < abs(shot.record.time_ns - last_ns) < self._interval_ns:
-                last_ns = shot.record.time_ns
-                yield shot
+            if not 0 < abs(record.time_ns - last_ns) < self._interval_ns:
+                last_ns = record.time_ns
+                held.append((record, decode))
+            while held and abs(read_ns - held[0][0].time_ns) >= ahead_ns:
+                yield held.popleft()
+        yield from held
 
-    def _survey(self) -> list[ImageTopic]:
-        counts: Counter[str] = Counter()
-        foreign = set()
+    def _survey(self) -> Counter[Channel]:
+        """How many messages each of ROS's channels has."""
+        counts: Counter[Channel] = Counter()
         for file in self._files:
             file.survey((*PICTURE_TYPES, *TF_TYPES, CAMERA_INFO), self._sample)
-            for (topic, kind, encoding, _), count in file.counts.items():
-                if encoding not in ENCODINGS:
-                    foreign.add(encoding)
-                elif self.types.setdefault(topic, kind) == kind and kind in PICTURE_TYPES:
-                    counts[topic] += count
-        if not counts and (damage := next((it.damage for it in self._files if it.damage), None)):
-            raise SourceError(damage)
-        if not counts and foreign:
-            raise SourceError(f"{self.path} holds {' and '.join(foreign)} messages, not ROS's.")
+            counts += file.counts
+        ours = Counter({each: n for each, n in counts.items() if each.encoding in ENCODINGS})
+        if not any(each.kind in PICTURE_TYPES for each in ours):
+            if damage := next((file.damage for file in self._files if file.damage), None):
+                raise SourceError(damage)
+            if foreign := " and ".join({each.encoding for each in counts - ours}):
+                raise SourceError(f"{self.path} holds {foreign} messages, not ROS's.")
         for file in self._files:
-            self._tell_damage(file)
-        return sorted(
-            ImageTopic(topic, self._contents.get(topic, "damaged"), count)
-            for topic, count in counts.items()
-        )
+            file.warn_of_damage(self._warn)
+        return ours
 
-    def _sample(self, channel: Channel, time_ns: int, stored: bytes) -> bool:
+    def _sample(self, record: Record) -> bool:
         """Learns what a topic holds from its first sound message, and keeps what lasts."""
-        topic = channel.topic
-        if topic in self._contents or channel.encoding not in ENCODINGS:
+        topic = record.topic
+        if topic in self._contents or record.channel.encoding not in ENCODINGS:
             return False
-        self.message_types.learn(channel.kind, channel.definition)
-        record = Record(self.message_types, channel, time_ns, stored)
-        if channel.kind not in PICTURE_TYPES:
-            most = MOST_STATIC if topic.endswith("/tf_static") else int(channel.kind == CAMERA_INFO)
-            self._trials[topic] += 1
+        self._trials[topic] += 1
+        if record.kind not in PICTURE_TYPES:
+            most = MOST_STATIC if topic.endswith("/tf_static") else int(record.kind == CAMERA_INFO)
             if self._trials[topic] <= most:
                 self.lasting.append(record)
             return self._trials[topic] < most
@@ -209,25 +199,6 @@ class Bag:
         except ImageError as error:
             if error.cause == "memory":
                 raise SourceError(str(error)) from error
-            self._trials[topic] += 1
             return self._trials[topic] < TRIAL_FRAMES
         self._contents[topic], self._codecs[topic] = classify(topic, message), video_codec(message)
         return False
-
-    def _try_a_frame(self) -> None:
-        reasons = ["Its video has no key frame." if self.codec else "Its messages are not there."]
-        with closing(self.records([self.topic])) as records:
-            for shot in self.shots(records, lambda error: reasons.append(str(error))):
-                try:
-                    shot.decode()
-                    return
-                except ImageError as error:
-                    reasons.append(str(error))
-                if len(reasons) > TRIAL_FRAMES:
-                    break
-        raise SourceError(f"{self.topic} in {self.path} gives no frames. {reasons[-1]}")
-
-    def _tell_damage(self, file: BagFile) -> None:
-        if file.damage and file not in self._damage_told:
-            self._damage_told.add(file)
-            self._warn(f"{file.damage} Meanwhile, only what is whole is read.")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shutil
 import sqlite3
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
@@ -16,8 +16,9 @@ import zstandard
 from rosbags import rosbag1, rosbag2
 
 from selftalk_ros.core.errors import Warn
-from selftalk_ros.sources.bags.scans import Channel, Scan, scan_mcap, scan_ros1, scan_sqlite
+from selftalk_ros.sources.bags.scans import Scan, scan_mcap, scan_ros1, scan_sqlite
 from selftalk_ros.sources.faults import lacks_memory
+from selftalk_ros.sources.messages import Channel, Record
 from selftalk_ros.sources.streams import SourceError, files_in
 
 
@@ -36,7 +37,7 @@ STORAGES = {
 }
 ZSTD = (".zstd", ".zst")
 
-Sample: TypeAlias = Callable[[Channel, int, bytes], bool]
+Sample: TypeAlias = Callable[[Record], bool]
 """Is shown a channel's first message, and says whether it wants the next one too."""
 
 
@@ -74,76 +75,72 @@ class BagFile:
     """Read by its index if that is sound, and otherwise from its start to where it is damaged."""
 
     def __init__(self, path: Path) -> None:
+        path.open("rb").close()  # Whatever a reader raises later is then not for want of rights.
         self.path = path
         self.counts: Counter[Channel] = Counter()
         self.times: list[int] = []
         """Of the first and the last message, if there are any."""
         self.damage: str | None = None
         self._storage = _storage(path) or STORAGES[".mcap"]
-        self._indexed = True
+        self._indexed, self._warned = True, False
 
     def survey(self, kinds: Collection[str], sample: Sample) -> None:
         """Counts the messages, and shows `sample` the first ones of these types."""
         with self._unpacked() as path:
-            with self._noting_damage():
-                self._survey_index(path, kinds, sample)
+            with self._noting_damage(), self._storage.reader(path) as reader:
+                self.times = [reader.start_time, reader.end_time] if reader.message_count else []
+                for connection in (each for each in reader.connections if each.msgcount):
+                    self.counts[channel := _channel(connection)] += connection.msgcount
+                    for record in _by_index(reader, [channel]) if channel.kind in kinds else ():
+                        if not sample(record):
+                            break
             if self.damage:
                 self.damage, self._indexed, self.counts, self.times = None, False, Counter(), []
                 with self._noting_damage():
                     self._survey_scan(path, kinds, sample)
 
-    def messages(self, channels: Collection[Channel]) -> Scan:
+    def records(self, channels: Collection[Channel]) -> Scan:
         if not channels:
             return
         with self._unpacked() as path, self._noting_damage():
             if self._indexed:
                 with self._storage.reader(path) as reader:
-                    known = {each.id: _channel(each) for each in reader.connections}
-                    wanted = [each for each in reader.connections if known[each.id] in channels]
-                    for connection, time_ns, data in reader.messages(wanted):
-                        yield known[connection.id], time_ns, data
+                    yield from _by_index(reader, channels)
             else:
                 with closing(self._storage.scan(path)) as scan:
-                    yield from (message for message in scan if message[0] in channels)
+                    yield from (record for record in scan if record.channel in channels)
 
-    def _survey_index(self, path: Path, kinds: Collection[str], sample: Sample) -> None:
-        with self._storage.reader(path) as reader:
-            if reader.message_count:
-                self.times = [reader.start_time, reader.end_time]
-            for connection in reader.connections:
-                if not connection.msgcount:
-                    continue
-                channel = _channel(connection)
-                self.counts[channel] += connection.msgcount
-                if channel.kind in kinds:
-                    for _, time_ns, data in reader.messages([connection]):
-                        if not sample(channel, time_ns, data):
-                            break
+    def warn_of_damage(self, warn: Warn) -> None:
+        if self.damage and not self._warned:
+            self._warned = True
+            warn(f"{self.damage} Meanwhile, only what is whole is read.")
 
     def _survey_scan(self, path: Path, kinds: Collection[str], sample: Sample) -> None:
         sampled: set[Channel] = set()
-        for channel, time_ns, data in self._storage.scan(path):
-            self.counts[channel] += 1
-            self.times = [min([time_ns, *self.times]), max([time_ns, *self.times])]
-            wanted = channel.kind in kinds and channel not in sampled
-            if wanted and not sample(channel, time_ns, data):
-                sampled.add(channel)
+        for record in self._storage.scan(path):
+            self.counts[record.channel] += 1
+            self.times = [min([record.time_ns, *self.times]), max([record.time_ns, *self.times])]
+            if record.kind in kinds and record.channel not in sampled and not sample(record):
+                sampled.add(record.channel)
 
     @contextmanager
-    def _noting_damage(self) -> Iterator[None]:
+    def _noting_damage(self, unpacking: bool = False) -> Iterator[None]:
         """What goes wrong in a reader is damage, unless the computer is to blame."""
         try:
             yield
         except SourceError:
             raise
         except Exception as error:  # From rosbags, mcap, SQLite, three decompressors and struct.
-            cause = error.__cause__ or error
             if lacks_memory(error):
                 raise SourceError(f"Memory ran out while reading {self.path}.") from error
-            if isinstance(cause, PermissionError):
-                raise SourceError(f"{self.path} cannot be read: {cause.strerror}.") from error
-            if "disk is full" in str(error):  # SQLite sorts in temporary files.
-                raise self._no_room(str(error)) from error
+            unwritable = unpacking and isinstance(error, OSError | sqlite3.OperationalError)
+            if unwritable or "disk is full" in str(error):  # SQLite sorts in temporary files.
+                raise SourceError(
+                    f"{self.path} cannot be unpacked into the temporary folder "
+                    f"{tempfile.tempdir or 'that TMPDIR names'}: "
+                    f"{getattr(error, 'strerror', None) or error}. "
+                    "Make room there, or set TMPDIR to another folder."
+                ) from error
             reason = str(error).rstrip(".") or "it ends too soon"
             self.damage = (
                 f"The bag {self.path} is cut off or damaged ({reason}). Try {self._storage.remedy}."
@@ -152,41 +149,18 @@ class BagFile:
     @contextmanager
     def _unpacked(self) -> Iterator[Path]:
         """The file itself, or a temporary copy where it cannot be read in place."""
-        log = self.path.with_name(f"{self.path.name}-wal")
-        compressed = self.path.suffix in ZSTD
-        if not compressed and not (log.is_file() and log.stat().st_size):
-            yield self.path
-            return
+        path, log = self.path, self.path.with_name(f"{self.path.name}-wal")
         with ExitStack() as stack:
-            try:
-                packed = stack.enter_context(self.path.open("rb"))
-            except OSError as error:
-                raise SourceError(f"{self.path} cannot be read: {error.strerror}.") from error
-            try:
-                folder = stack.enter_context(TemporaryDirectory(prefix="selftalk-"))
-                copy = Path(folder, self.path.stem if compressed else self.path.name)
-                if compressed:
-                    with copy.open("wb") as unpacked:
-                        zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
-                else:
-                    _apply_log(self.path, log, copy)
-            except (OSError, sqlite3.OperationalError) as error:
-                raise self._no_room(getattr(error, "strerror", None) or str(error)) from error
-            except (zstandard.ZstdError, MemoryError) as error:
-                # Otherwise the copy is cut off, which its reader will say.
-                if lacks_memory(error):
-                    raise SourceError(f"Memory ran out while unpacking {self.path}.") from error
-            yield copy
-
-    def _no_room(self, reason: str) -> SourceError:
-        try:
-            folder = f"the temporary folder {gettempdir()}"
-        except OSError:
-            folder = "any temporary folder"
-        return SourceError(
-            f"{self.path} cannot be unpacked into {folder}: {reason}. "
-            "Make room there, or set TMPDIR to another folder."
-        )
+            if (compressed := path.suffix in ZSTD) or (log.is_file() and log.stat().st_size):
+                with self._noting_damage(unpacking=True):
+                    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="selftalk-"))
+                    path = Path(folder, path.stem if compressed else path.name)
+                    if compressed:
+                        with self.path.open("rb") as packed, path.open("wb") as unpacked:
+                            zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+                    else:
+                        _apply_log(self.path, log, path)
+            yield path
 
 
 def _apply_log(database: Path, log: Path, copy: Path) -> None:
@@ -194,12 +168,14 @@ def _apply_log(database: Path, log: Path, copy: Path) -> None:
     shutil.copyfile(database, copy)
     shutil.copyfile(log, copy.with_name(log.name))
     with closing(sqlite3.connect(copy)) as connection:
-        try:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        except sqlite3.OperationalError:  # The disk's fault.
-            raise
-        except sqlite3.DatabaseError:  # Damage, which the copy's reader will name.
-            pass
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _by_index(reader: Any, channels: Collection[Channel]) -> Scan:
+    known = {each.id: _channel(each) for each in reader.connections}
+    wanted = [each for each in reader.connections if known[each.id] in channels]
+    for connection, time_ns, data in reader.messages(wanted):
+        yield Record(known[connection.id], time_ns, data)
 
 
 def _channel(connection: Any) -> Channel:

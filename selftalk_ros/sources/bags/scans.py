@@ -10,40 +10,29 @@ import sqlite3
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, TypeAlias
 
-from mcap import records as mcap
-from mcap.stream_reader import StreamReader
+from mcap.reader import NonSeekingReader
 from rosbags.rosbag1 import reader as ros1
 from rosbags.typesys.msg import normalize_msgtype
 
+from selftalk_ros.sources.messages import Channel, Record
 
-class Channel(NamedTuple):
-    topic: str
-    kind: str
-    encoding: str
-    definition: str = ""
-
-
-Scan: TypeAlias = Generator[tuple[Channel, int, bytes], None, None]
-"""Each message's channel, the time at which it was recorded, and its bytes as they are stored."""
+Scan: TypeAlias = Generator[Record, None, None]
 
 
 def scan_mcap(path: Path) -> Scan:
-    schemas: dict[int, tuple[str, str]] = {0: ("", "")}
     channels: dict[int, Channel] = {}
     with path.open("rb") as file:
-        for record in StreamReader(file, validate_crcs=True).records:
-            if isinstance(record, mcap.Schema):
-                kind = normalize_msgtype(record.name) if "/" in record.name else record.name
-                schemas[record.id] = kind, record.data.decode(errors="replace")
-            elif isinstance(record, mcap.Channel):
-                kind, definition = schemas[record.schema_id]
-                channels[record.id] = Channel(
-                    record.topic, kind, record.message_encoding, definition
+        messages = NonSeekingReader(file, validate_crcs=True).iter_messages(log_time_order=False)
+        for schema, own, message in messages:
+            if own.id not in channels:
+                kind, fields = (schema.name, schema.data) if schema else ("", b"")
+                kind = normalize_msgtype(kind) if "/" in kind else kind
+                channels[own.id] = Channel(
+                    own.topic, kind, own.message_encoding, fields.decode(errors="replace")
                 )
-            elif isinstance(record, mcap.Message):
-                yield channels[record.channel_id], record.log_time, record.data
+            yield Record(channels[own.id], message.log_time, message.data)
 
 
 def scan_sqlite(path: Path) -> Scan:
@@ -53,7 +42,7 @@ def scan_sqlite(path: Path) -> Scan:
         channels = {number: Channel(*fields) for number, *fields in topics}
         messages = database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id")
         for number, time_ns, data in messages:
-            yield channels[number], time_ns, data
+            yield Record(channels[number], time_ns, data)
 
 
 def scan_ros1(path: Path) -> Scan:
@@ -83,4 +72,4 @@ def _ros1_records(file: BinaryIO, size: int, channels: dict[int, Channel]) -> Sc
                 fields.get_string("message_definition"),
             )
         elif kind == ros1.RecordType.MSGDATA:
-            yield channels[header.get_uint32("conn")], header.get_time("time"), data
+            yield Record(channels[header.get_uint32("conn")], header.get_time("time"), data)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -19,8 +19,8 @@ from selftalk_ros.core.exchange import MESSAGE_FIELDS, Exchange
 from selftalk_ros.core.scene import Thing
 from selftalk_ros.geometry.rotation import rotate
 from selftalk_ros.sources.annotation import DRAWN, annotate
-from selftalk_ros.sources.bags.bag import Bag, Record, Shot
-from selftalk_ros.sources.messages import read_header
+from selftalk_ros.sources.bags.bag import Bag
+from selftalk_ros.sources.messages import Record
 
 QA, UTTERANCE, ANNOTATED = (f"/selftalk/{name}" for name in ("qa", "utterance", "annotated_image"))
 TYPES = {
@@ -60,53 +60,47 @@ def writing_talk(bag: Bag, path: Path, degrees: int) -> Iterator[Keep]:
         writer = Writer(Path(scratch, path.stem), version=8, storage_plugin=StoragePlugin.MCAP)
         writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         with writer:
-            _Copy(bag, writer, degrees).write(talk)
+            _write(bag, writer, talk, degrees)
         _check(bag, path)
         (next(writer.path.glob("*.mcap")) if path.suffix == ".mcap" else writer.path).rename(path)
 
 
-class _Copy:
-    def __init__(self, bag: Bag, writer: Writer, degrees: int) -> None:
-        self._bag, self._writer, self._degrees = bag, writer, degrees
-        self._recent: list[Exchange] = []
-        self._store = bag.message_types.store
-        self._store.register(get_types_from_msg(DEFINITION, TYPES[QA]))
-        self._connections = {
-            topic: writer.add_connection(topic, kind, typestore=self._store)
-            for topic, kind in {bag.topic: bag.types[bag.topic], **TYPES}.items()
-        }
+def _write(bag: Bag, writer: Writer, talk: dict[int, list[Exchange]], degrees: int) -> None:
+    store = bag.channels[bag.topic].types
+    store.register(get_types_from_msg(DEFINITION, TYPES[QA]))
+    connections = {
+        topic: writer.add_connection(topic, kind, typestore=store)
+        for topic, kind in {bag.topic: bag.types[bag.topic], **TYPES}.items()
+    }
 
-    def write(self, talk: dict[int, list[Exchange]]) -> None:
-        with closing(self._bag.records([self._bag.topic])) as records:
-            for shot in self._bag.shots(map(self._copy, records), lambda _: None):
-                things: list[Thing] = []  # The boxes of earlier frames would be out of place.
-                for exchange in talk.pop(shot.record.time_ns, ()):
-                    things += exchange.things
-                    self._add(shot, exchange, things)
-
-    def _copy(self, record: Record) -> Record:
-        self._writer.write(self._connections[record.topic], record.time_ns, record.data)
+    def copy(record: Record) -> Record:
+        writer.write(connections[record.topic], record.time_ns, record.data)
         return record
 
-    def _add(self, shot: Shot, exchange: Exchange, things: Sequence[Thing]) -> None:
-        def write(topic: str, *values: Any, **fields: Any) -> None:
-            message = self._store.types[TYPES[topic]](*values, **fields)
-            data = self._store.serialize_cdr(message, TYPES[topic])
-            self._writer.write(self._connections[topic], shot.record.time_ns, data)
+    def add(topic: str, time_ns: int, *values: Any, **fields: Any) -> None:
+        message = store.types[TYPES[topic]](*values, **fields)
+        writer.write(connections[topic], time_ns, store.serialize_cdr(message, TYPES[topic]))
 
-        frame_id, stamp_ns = read_header(shot.record.data)
-        stamp = self._store.types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, 10**9))
-        header = self._store.types["std_msgs/msg/Header"](stamp, frame_id)
-        fields = {name: getattr(exchange, name) for name in MESSAGE_FIELDS} | {"header": header}
-        del fields["source"], fields["stamp_ns"]
-        if exchange.confidence is None:
-            fields["confidence"] = math.nan
-        write(QA, **fields)
-        write(UTTERANCE, exchange.utterance)
-        self._recent = [it for it in (*self._recent, exchange) if it.view == exchange.view][-DRAWN:]
-        drawn = annotate(rotate(shot.decode(), self._degrees), self._recent, things)
-        height, width = drawn.shape[:2]
-        write(ANNOTATED, header, height, width, "rgb8", 0, 3 * width, drawn.ravel())
+    recent: list[Exchange] = []
+    with closing(bag.records([bag.topic])) as records:
+        for record, decode in bag.shots(map(copy, records)):
+            things: list[Thing] = []  # The boxes of earlier frames would be out of place.
+            for exchange in talk.pop(time_ns := record.time_ns, ()):
+                stamp = store.types["builtin_interfaces/msg/Time"](*divmod(record.header[1], 10**9))
+                header = store.types["std_msgs/msg/Header"](stamp, record.header[0])
+                add(QA, time_ns, header=header, **_fields(exchange))
+                add(UTTERANCE, time_ns, exchange.utterance)
+                things += exchange.things
+                recent = [each for each in (*recent, exchange) if each.view == exchange.view]
+                drawn = annotate(rotate(decode(), degrees), recent[-DRAWN:], things)
+                height, width = drawn.shape[:2]
+                add(ANNOTATED, time_ns, header, height, width, "rgb8", 0, 3 * width, drawn.ravel())
+
+
+def _fields(exchange: Exchange) -> dict[str, Any]:
+    names = set(MESSAGE_FIELDS) - {"source", "stamp_ns"}
+    unknown = {"confidence": math.nan} if exchange.confidence is None else {}
+    return {name: getattr(exchange, name) for name in names} | unknown
 
 
 def _check(bag: Bag, path: Path) -> None:
