@@ -17,8 +17,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 from tf2_msgs.msg import TFMessage
 
-from benchmarks.measuring import photograph
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.demo.photographs import with_cup
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.ros import messages
 from selftalk_ros.sources.decode import read_image
@@ -29,6 +29,7 @@ RATE = 30
 WIDTH, HEIGHT = 640, 480
 WALL = array.array("B", np.full(WIDTH * HEIGHT, 2000, np.uint16).tobytes())  # millimetres away
 MARGIN = 160  # pixels that the camera can pan across
+CUP_CORNER = (MARGIN + 100, 335)  # in view, however far it has panned
 BAD_FRAMES: tuple[dict[str, Any], ...] = (
     {"width": 0},
     {"data": array.array("B", b"short")},
@@ -55,7 +56,6 @@ class Camera:
         self._depth = node.create_publisher(Image, DEPTH, 1)
         self._info = node.create_publisher(CameraInfo, INFO, 1)
         self._tf = node.create_publisher(TFMessage, "/tf", 10)
-        self._cup = cv2.resize(read_image(photograph("coffee.png")), (300, 200))
         self._publisher: Any = None
         self.cut()
         self.start(reliable=True)
@@ -85,8 +85,7 @@ class Camera:
 
     def put_down_a_cup(self) -> None:
         """An event, if the camera is still."""
-        height, width = self._cup.shape[:2]
-        self._strip[-height:, MARGIN : MARGIN + width] = self._cup
+        self._strip = with_cup(self._strip, CUP_CORNER)
 
     def _locate(self, header: Any) -> None:
         """Each scene is a wall, a step further along."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,13 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import UInt32
 
-from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.demo.simulation.laps import arrange
 from selftalk_ros.demo.simulation.route import Pose, patrol, read_plan
 from selftalk_ros.demo.simulation.topics import CAMERA, DRIVE, LAP, ODOMETRY
 from selftalk_ros.ros.running import running
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+HIDDEN = -10  # metres up; flat.sdf starts the second set there
+PATIENCE_MS = 10_000
 
 
 class Patrol:
@@ -46,13 +47,22 @@ class Patrol:
         self.wheels.publish(twist)
 
     def _begin(self, lap: int) -> None:
-        try:
-            if lap > 1:
-                arrange(lap)
-        except SelfTalkError as error:
-            self._node.get_logger().warning(str(error))
+        if lap > 1 and "true" not in (done := _arrange(lap)).stdout:
+            self._node.get_logger().warning(f"Gazebo did not rearrange the flat. {done.stderr}")
         else:
             self._laps.publish(UInt32(data=lap))
+
+
+def _arrange(lap: int) -> subprocess.CompletedProcess[str]:
+    """Brings up this lap's things and sinks the other's, through `gz`, which every install has."""
+    heights = {"lap1": 0, "lap2": HIDDEN} if lap % 2 else {"lap1": HIDDEN, "lap2": 0}
+    request = " ".join(
+        f'pose {{name: "{name}" position {{z: {z}}} orientation {{w: 1}}}}'
+        for name, z in heights.items()
+    )
+    command = ["gz", "service", "--service", "/world/flat/set_pose_vector", "--req", request]
+    command += ["--reqtype", "gz.msgs.Pose_V", "--reptype", "gz.msgs.Boolean"]
+    return subprocess.run([*command, "--timeout", str(PATIENCE_MS)], capture_output=True, text=True)
 
 
 def pose_of(odometry: Any) -> Pose:

@@ -5,6 +5,7 @@ Before one of them it stands still, while a cup is set down and taken away again
 
 from __future__ import annotations
 
+from functools import cache
 from importlib.resources import as_file, files
 
 import cv2
@@ -31,25 +32,8 @@ CUP_COMES, CUP_GOES = 10.0, 22.0  # seconds into that stay
 CUP_SIZE, CUP_CORNER = (100, 124), (30, 345)  # on the garage's floor
 # The cup's outline in its own photograph: a box round the rim, and the body with its handle.
 RIM = (174, 18, 407, 207)
-BODY: tuple[int, ...] = (
-    175,
-    120,
-    181,
-    180,
-    212,
-    232,
-    196,
-    275,
-    203,
-    302,
-    226,
-    307,
-    256,
-    280,
-    300,
-    285,
-)
-BODY += (330, 262, 345, 240, 378, 212, 400, 165, 407, 112)
+BODY = [(175, 120), (181, 180), (212, 232), (196, 275), (203, 302), (226, 307), (256, 280)]
+BODY += [(300, 285), (330, 262), (345, 240), (378, 212), (400, 165), (407, 112)]
 
 STAYS = {name: STILL_STAY if name == STILL else STAY for name in PHOTOGRAPHS}
 LAP = sum(STAYS.values()) + SWING * len(STAYS)
@@ -59,7 +43,6 @@ class Panorama:
     def __init__(self) -> None:
         panels = [cv2.resize(_read(name), (WIDTH + DRIFT, HEIGHT)) for name in PHOTOGRAPHS]
         self._strip = np.hstack([*panels, panels[0]])
-        self._cup = _cut_out_cup()
 
     def at(self, seconds: float) -> tuple[str, Pixels]:
         """What the camera sees then, and the name of the photograph that fills most of it."""
@@ -72,10 +55,16 @@ class Panorama:
         left = round((turn + swung) * (WIDTH + DRIFT) + (1 - swung) * crept)
         pixels = self._strip[:, left : left + WIDTH]
         if still and (arrived := _eased(since - CUP_COMES) - _eased(since - CUP_GOES)):
-            picture, (x, y) = Image.fromarray(pixels), CUP_CORNER
-            picture.paste(self._cup, (round(x - (1 - arrived) * (x + CUP_SIZE[0])), y), self._cup)
-            pixels = np.asarray(picture)
+            x, y = CUP_CORNER
+            pixels = with_cup(pixels, (round(x - (1 - arrived) * (x + CUP_SIZE[0])), y))
         return names[(turn + (swung > 0.5)) % len(names)], pixels
+
+
+def with_cup(pixels: Pixels, corner: tuple[int, int]) -> Pixels:
+    """The picture with the cup in it, cut out of its own photograph."""
+    picture, cup = Image.fromarray(pixels), _cut_out_cup()
+    picture.paste(cup, corner, cup)
+    return np.asarray(picture)
 
 
 def _eased(seconds: float) -> float:
@@ -84,6 +73,7 @@ def _eased(seconds: float) -> float:
     return share * share * (3 - 2 * share)
 
 
+@cache
 def _cut_out_cup() -> Image.Image:
     cup = Image.fromarray(_read("coffee"))
     mask = Image.new("L", cup.size)

@@ -25,6 +25,8 @@ from selftalk_ros.sources.geometry_topics import find_topics
 
 WORLDS = Path(__file__).parents[2] / "worlds"
 WORLD = ElementTree.parse(WORLDS / "flat.sdf")
+CAMERA_INFO = "/simbot/camera/camera_info"
+DEPTH, DEPTH_INFO = "/simbot/camera/depth/image_raw", "/simbot/camera/depth/camera_info"
 
 
 @pytest.fixture(scope="module")
@@ -99,19 +101,19 @@ def test_the_world_the_bridge_and_the_code_name_the_same_topics():
     simulated = {
         each.text for tag in ("topic", "odom_topic", "tf_topic") for each in WORLD.iter(tag)
     }
-    assert bridged == simulated | {"/clock", topics.CAMERA_INFO, topics.DEPTH_INFO}
-    assert {topics.CAMERA, topics.DEPTH, topics.ODOMETRY, topics.DRIVE} < bridged
+    assert bridged == simulated | {"/clock", CAMERA_INFO, DEPTH_INFO}
+    assert {topics.CAMERA, DEPTH, topics.ODOMETRY, topics.DRIVE} < bridged
 
 
 def test_the_node_finds_the_robots_geometry_by_itself():
     entries = yaml.safe_load((WORLDS / "bridge.yaml").read_text())
     types = {it.get("topic_name") or it["ros_topic_name"]: it["ros_type_name"] for it in entries}
-    assert find_topics(topics.CAMERA, types, {}, [topics.DEPTH]) == {
+    assert find_topics(topics.CAMERA, types, {}, [DEPTH]) == {
         "image": topics.CAMERA,
-        "camera_info": topics.CAMERA_INFO,
-        "depth": topics.DEPTH,
-        "depth_info": topics.DEPTH_INFO,
-        "tf": topics.TRANSFORMS,
+        "camera_info": CAMERA_INFO,
+        "depth": DEPTH,
+        "depth_info": DEPTH_INFO,
+        "tf": "/tf",
     }
 
 
