@@ -16,8 +16,8 @@ from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.models.loading import KINDS, Models, load_models
-from selftalk_ros.models.presets import Part, read_preset
+from selftalk_ros.models.loading import Models, load_models
+from selftalk_ros.models.presets import ROLES, Part, read_preset
 from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.recording import talk_about_pictures, talk_about_recording
@@ -52,7 +52,7 @@ class Robot:
             model = CachedModel(outputs, identity, lambda: getattr(real(), role))
             return next((it for it in models.values() if it and it.identity == identity), model)
 
-        for role in KINDS:
+        for role in ROLES:
             models[role] = cached(role)
         self.vocabulary = read_vocabulary(preset.data_file(FILE_NAME))
         self._models = Models(preset, torch.device("cpu"), **models)
