@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import selectors
 import shutil
 import subprocess
 import tempfile
 import time
+from multiprocessing.connection import wait
 
 import numpy as np
 
@@ -68,10 +68,7 @@ class Microphone:
             if self._pulse_source() != self._source:
                 raise self._failure("it has been unplugged or replaced")
             self._checked = time.monotonic()
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._stream, selectors.EVENT_READ)
-            ready = selector.select(seconds)
-        if not ready:
+        if not wait([self._stream.fileno()], seconds):
             if time.monotonic() > self._heard + PATIENCE_SECONDS:
                 raise self._failure("it sends nothing")
             return []

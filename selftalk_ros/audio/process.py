@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
-import selectors
 import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Any
+from multiprocessing import Pipe
 
 from selftalk_ros.audio.errors import SpeechError, StuckError
 from selftalk_ros.audio.piper import piper_name
@@ -25,32 +22,33 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; import selftalk_ros.audio.work
 
 class SpeechProcess:
     def __init__(self) -> None:
+        self._pipe, theirs = Pipe()
         # Its own session: Ctrl-C does not reach it, and one signal ends it with its player.
-        self._child = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        assert self._child.stdin and self._child.stdout
-        self._requests, self._replies = self._child.stdin, self._child.stdout
+        with theirs:
+            self._child = subprocess.Popen(
+                [sys.executable, "-c", _START, *sys.path],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
         self._killed = False
 
     @property
     def alive(self) -> bool:
         """False once it has ended. Ask only between sentences: then only its end is readable."""
-        return not self._killed and not self._readable(0)
+        return not self._killed and not self._pipe.poll()
 
     def say(self, text: str, settings: Settings) -> None:
         """Returns when the sound has ended."""
-        request = json.dumps({"text": text, "settings": asdict(settings)})
-        with suppress(BrokenPipeError):  # The missing reply reports it.
-            self._requests.write(f"{request}\n".encode())
         patience = PATIENCE_SECONDS * (3 if piper_name(settings.voice) else 1)  # it loads a network
-        seconds = self._reply(patience, "speech engine")["seconds"]
-        self._reply(seconds + PATIENCE_SECONDS, "sound player")
+        try:
+            self._pipe.send((text, settings))
+            seconds = self._reply(patience, "speech engine")
+            self._reply(seconds + PATIENCE_SECONDS, "sound player")
+        except (EOFError, OSError) as error:
+            self.kill()
+            raise SpeechError("The speech process died; the next sentence restarts it.") from error
 
     def kill(self) -> None:
         """Silences it at once. A `say` in another thread then raises."""
@@ -61,27 +59,16 @@ class SpeechProcess:
 
     def close(self) -> None:
         self.kill()
-        self._requests.close()
-        self._replies.close()
+        self._pipe.close()
         self._child.wait()
 
-    def _readable(self, seconds: float) -> bool:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._replies, selectors.EVENT_READ)
-            return bool(selector.select(seconds))
-
-    def _reply(self, seconds: float, awaited: str) -> Any:
-        if not self._readable(seconds):
+    def _reply(self, seconds: float, awaited: str) -> float:
+        if not self._pipe.poll(seconds):
             self.kill()
             raise StuckError(
                 f"The {awaited} was stuck and has been killed; it will be started again. "
                 "If this recurs, try another audio device."
             )
-        line = self._replies.readline()
-        if not line.endswith(b"\n"):
-            self.kill()
-            raise SpeechError("The speech process died; the next sentence starts it again.")
-        reply = json.loads(line)
-        if "fault" in reply:
-            raise SpeechError(reply["fault"])
-        return reply
+        if isinstance(reply := self._pipe.recv(), SpeechError):
+            raise reply
+        return float(reply)

@@ -98,16 +98,14 @@ class Speaker:
     def _attempt(self, text: str) -> None:
         """Says the text, in a new process if need be. With no text it only starts the process."""
         try:
-            if self._process and not self._process.alive:
-                with self._changed:
-                    ended, self._process = self._process, None
-                ended.close()
-            process = self._process or SpeechProcess()
             with self._changed:
-                self._process = process
+                if not (self._process and self._process.alive):
+                    ended, self._process = self._process, SpeechProcess()
+                    if ended:
+                        ended.close()
                 if self._hushed or not text:
                     return
-            process.say(text, self.settings)
+            self._process.say(text, self.settings)
             self.fault, self._was_stuck = None, False
         except (SpeechError, OSError) as error:
             if not self._hushed:

@@ -20,7 +20,6 @@ from selftalk_ros.core.text import validate_text
 from selftalk_ros.runtime import loading
 
 if TYPE_CHECKING:
-    from selftalk_ros.core.frame import Frame
     from selftalk_ros.core.scene import Scene
     from selftalk_ros.runtime.pipeline import Pipeline
 
@@ -45,12 +44,14 @@ def ask(
     image: Path | None, question: tuple[str, ...], batch: Path | None, jsonl: bool, **values: Any
 ) -> None:
     """Answer a QUESTION about an IMAGE, or a table of them."""
+    from selftalk_ros.sources.pictures import read_frame
+
     settings = Settings(**values)
     text = " ".join(question).strip()
     if batch and not image:
         _ask_table(batch, settings, jsonl)
     elif image and text and not batch:
-        text, frame = validate_text(text, "question"), _frame_of(image, settings)
+        text, frame = validate_text(text, "question"), read_frame(image, settings.rotate)
         with open_store(settings) as store, open_output(settings, jsonl) as output:
             pipeline = loading.load_pipeline(settings, store, warn, note, asker=False)
             turn = pipeline.conversation.ask(text, pipeline.look(frame))
@@ -62,6 +63,8 @@ def ask(
 
 
 def _ask_table(table: Path, settings: Settings, jsonl: bool) -> None:
+    from selftalk_ros.sources.pictures import read_frame
+
     rows = _read_rows(table)
     scene, failures, outages = None, 0, 0
     with open_store(settings) as store, open_output(settings, jsonl) as output:
@@ -70,7 +73,7 @@ def _ask_table(table: Path, settings: Settings, jsonl: bool) -> None:
             try:
                 query = pipeline.parser.query(validate_text(question, "question"))
                 if scene is None or scene.frame.source != str(image):
-                    scene = pipeline.look(_frame_of(image, settings))
+                    scene = pipeline.look(read_frame(image, settings.rotate))
                     _answer_ahead(pipeline, scene, rows[at : at + AT_A_TIME])
                 exchange = pipeline.talker.reply(scene, query)
             except SelfTalkError as error:
@@ -119,11 +122,3 @@ def _answer_ahead(pipeline: Pipeline, scene: Scene, rows: Sequence[tuple[int, Pa
         with suppress(SelfTalkError):  # it will come again, with its row's number
             checked = [validate_text(text, "question") for text in texts]
             pipeline.talker.replies(scene, pipeline.parser.queries(checked))
-
-
-def _frame_of(image: Path, settings: Settings) -> Frame:
-    from selftalk_ros.core.frame import Frame
-    from selftalk_ros.geometry.rotation import rotate
-    from selftalk_ros.sources.decode import read_image
-
-    return Frame(rotate(read_image(image), settings.rotate), str(image))

@@ -25,11 +25,9 @@ if TYPE_CHECKING:
 @click.option("--jsonl", is_flag=True, help="Print one JSON object for each image.")
 def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
     """List the things in each IMAGE that it is sure enough of to talk about."""
-    from selftalk_ros.core.frame import Frame
-    from selftalk_ros.geometry.rotation import rotate
     from selftalk_ros.models.presets import read_preset
     from selftalk_ros.perception.scene import Perception
-    from selftalk_ros.sources.decode import read_image
+    from selftalk_ros.sources.pictures import read_frame
 
     settings = Settings(**values)
     if missing := next((image for image in images if not image.is_file()), None):
@@ -43,7 +41,7 @@ def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
     perception, failures = Perception(models), 0
     for image in progress(images, len(images), "image"):
         try:
-            frame = Frame(rotate(read_image(image), settings.rotate), str(image))
+            frame = read_frame(image, settings.rotate)
         except ImageError as error:
             warn(str(error))
             failures += 1

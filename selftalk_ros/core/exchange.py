@@ -44,6 +44,11 @@ class Exchange:
     query: Query | None = None
     fact: Fact | None = None
 
+    def message_fields(self) -> dict[str, object]:
+        """Those of its QuestionAnswer message but the header. A missing confidence is NaN."""
+        said = {name: getattr(self, name) for name in MESSAGE_FIELDS[2:]}
+        return said | {"confidence": float("nan" if self.confidence is None else self.confidence)}
+
     def as_json(self) -> dict[str, object]:
         """The exchange as `--jsonl` prints it."""
         said = {name: getattr(self, name) for name in MESSAGE_FIELDS}

@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import map_coordinates
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.geometry.calibration import Intrinsics
-from selftalk_ros.geometry.projection import Array, depths_at, project, to_world
+from selftalk_ros.geometry.projection import Array, project, to_world
 from selftalk_ros.geometry.transforms import IDENTITY, Transform, pose_of
 
 Depth: TypeAlias = NDArray[np.float32]
@@ -27,6 +28,7 @@ CRAMPED, VAST, VAST_FLOATS = 0.5, 3.0, 10.0
 FACTORS = (1, 0.1, 0.25, 0.5, 2, 10)  # by which a unit may be wrong
 BASELINE = 0.1  # metres that the camera moves between two frames that are compared
 FITS = 0.03  # share by which their depths differ, at most, in the right unit
+NOISE = 0.004  # smaller shares count as equal: along a corridor, every unit fits
 COMPARED_WIDTH, LEAST_COMPARED = 32, 100  # columns; readings that both frames must have
 RANGE_MEMORY, MOTION_MEMORY = 25, 3  # votes that count
 
@@ -97,12 +99,14 @@ def _tally(votes: int, vote: int, memory: int) -> int:
 
 def _misfit(then: Geometry, now: Geometry, factor: float) -> float:
     """The share by which two frames' depths typically disagree, if both are scaled so."""
-    assert then.depth is not None
+    assert then.depth is not None and now.depth is not None
     step = math.ceil(then.depth.shape[1] / COMPARED_WIDTH)
     spots, depths = _seen_from(now, replace(then, depth=then.depth * np.float32(factor)), step)
-    errors = np.abs(depths / (factor * depths_at(spots, now)) - 1)
+    # Between the pixels of a plane, it is the inverse of the depth that is linear.
+    at = (spots[:, ::-1] * now.depth.shape - 0.5).T
+    errors = np.abs(depths * map_coordinates(1 / now.depth, at, order=1, cval=np.nan) / factor - 1)
     errors = errors[np.isfinite(errors)]
-    return float(np.median(errors)) if len(errors) >= LEAST_COMPARED else math.inf
+    return max(float(np.median(errors)), NOISE) if len(errors) >= LEAST_COMPARED else math.inf
 
 
 def _seen_from(target: Geometry, source: Geometry, step: int) -> tuple[Array, Array]:

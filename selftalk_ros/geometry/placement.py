@@ -11,9 +11,9 @@ import numpy as np
 
 from selftalk_ros.core.geometry import Pose, is_odometry
 from selftalk_ros.geometry.transforms import (
+    Link,
     Lookup,
     Sample,
-    Track,
     Transform,
     TransformBuffer,
     pose_of,
@@ -29,7 +29,7 @@ _WORLD = re.compile(r"(^|[/_])(world|map|earth|utm)($|_)")
 _FORWARD = Sample(0, (0, 0, 0), (0.5, -0.5, 0.5, 0.5)).transform()  # x along the optical frame's z
 
 
-class Place(NamedTuple):
+class Poses(NamedTuple):
     robot: Pose | None = None
     camera: Pose | None = None
     fault: str | None = None
@@ -42,7 +42,7 @@ class Placement:
         self.holds_pose = False
         """The pose's source is silent while the robot stands, as AMCL and slam_toolbox are."""
         self.map_frame = None if map_frame in ("auto", "") else map_frame.lstrip("/")
-        self._poses = Track("")
+        self._poses = Link("")
         self._posed_frame = ""
         self._pose_restarts = 0
         self._restarts_of: Counter[str] = Counter()
@@ -69,27 +69,27 @@ class Placement:
         sample = Sample.of(_stamp_ns(message) or received_ns, pose.position, pose.orientation)
         if sample and (parent := parent.lstrip("/")):
             if parent != self._poses.parent:
-                self._poses = Track(parent, jumps=self._poses.jumps + 1)
+                self._poses = Link(parent, jumps=self._poses.jumps + 1)
             self._posed_frame = getattr(message, "child_frame_id", "").lstrip("/")
             self._pose_restarts += self._poses.add(sample)
 
     def restart_poses(self) -> None:
-        self._poses = Track("", jumps=self._poses.jumps)
+        self._poses = Link("", jumps=self._poses.jumps)
         self._pose_restarts += 1
 
-    def at(self, frame: str, stamp_ns: int) -> Place:
+    def at(self, frame: str, stamp_ns: int) -> Poses:
         """Both poses are in one frame. The pose topic's wins, unless the transforms reach a map."""
         self._own_frame, optical = frame, self._optical(frame, stamp_ns)
-        place, jumps = self._by_transforms(optical, frame, stamp_ns)
-        source, known = "transforms", place.robot
+        poses, jumps = self._by_transforms(optical, frame, stamp_ns)
+        source, known = "transforms", poses.robot
         mapped = known and (known.lasting or self.map_frame or known.frame_id == self._poses.parent)
-        if not mapped and (posed := self._by_pose(optical, stamp_ns, place.fault)):
-            source, (place, jumps) = "poses", posed
-        if place.robot:
-            moved = self._world not in ("", place.robot.frame_id)
+        if not mapped and (posed := self._by_pose(optical, stamp_ns, poses.fault)):
+            source, (poses, jumps) = "poses", posed
+        if poses.robot:
+            moved = self._world not in ("", poses.robot.frame_id)
             self.jumps += moved or self._jumps_of.get(source, jumps) != jumps
-            self._world, self._jumps_of[source] = place.robot.frame_id, jumps
-        return place
+            self._world, self._jumps_of[source] = poses.robot.frame_id, jumps
+        return poses
 
     def is_late(self, frame: str, stamp_ns: int) -> bool:
         """Whether a transform or a pose for that time is still to be expected."""
@@ -142,23 +142,23 @@ class Placement:
         )
         return "map" if "map" in frames or root == frame or carried else root
 
-    def _by_transforms(self, optical: str | None, frame: str, stamp_ns: int) -> tuple[Place, int]:
+    def _by_transforms(self, optical: str | None, frame: str, stamp_ns: int) -> tuple[Poses, int]:
         base = self._base(frame)
         world = self._world_of(base or frame)
         robot = self.transforms.lookup(world, base, stamp_ns) if base else None
         camera = self.transforms.lookup(world, optical, stamp_ns) if optical else None
         if camera and not robot:  # A camera on its own.
             robot = Lookup(camera.transform @ _FORWARD, camera.jumps)
-        place = Place(
+        poses = Poses(
             pose_of(robot.transform, world) if robot else None,
             pose_of(camera.transform, world) if camera else None,
             None if camera else self._why_not(world, frame, optical),
         )
-        return place, robot.jumps if robot else 0
+        return poses, robot.jumps if robot else 0
 
     def _by_pose(
         self, optical: str | None, stamp_ns: int, fault: str | None
-    ) -> tuple[Place, int] | None:
+    ) -> tuple[Poses, int] | None:
         world, exact = self._poses.parent, self._poses.at(stamp_ns, SIMULTANEOUS_NS)
         robot = exact or self._poses.at(stamp_ns, NEAR_NS)
         if not robot and self.holds_pose and self._poses.samples:
@@ -169,7 +169,7 @@ class Placement:
         mount = self.transforms.lookup(base, optical, stamp_ns) if base and optical else None
         # A pose that is merely held is too rough to place a thing by.
         camera = pose_of(robot.transform @ mount.transform, world) if mount and exact else None
-        return Place(
+        return Poses(
             pose_of(robot.transform, world), camera, None if camera else fault
         ), robot.jumps
 

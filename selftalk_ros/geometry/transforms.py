@@ -83,7 +83,7 @@ class Lookup(NamedTuple):
     """How often anything that it rests on had jumped by then."""
 
 
-class Track:
+class Link:
     """Where one frame has lately been in its parent."""
 
     def __init__(self, parent: str, limits: Limits = MOTION, jumps: int = 0) -> None:
@@ -149,7 +149,7 @@ class TransformBuffer:
     def __init__(self) -> None:
         self.parents: dict[str, str] = {}
         self._static: dict[str, Lookup] = {}
-        self._tracks: dict[str, Track] = {}
+        self._links: dict[str, Link] = {}
 
     def add(self, parent: str, child: str, sample: Sample, static: bool = False) -> bool:
         """True if it is odometry that has started afresh."""
@@ -161,14 +161,14 @@ class TransformBuffer:
             self._static[child] = Lookup(sample.transform(), 0)
             return False
         self._static.pop(child, None)
-        track = self._tracks.get(child)
-        if not track or track.parent != parent:
+        link = self._links.get(child)
+        if not link or link.parent != parent:
             limits = CORRECTION if is_odometry(child) else MOTION
-            track = self._tracks[child] = Track(parent, limits, track.jumps + 1 if track else 0)
-        jumps = track.jumps
-        rewound = track.add(sample, self._robot_in(child) if is_odometry(child) else (0, 0, 0))
+            link = self._links[child] = Link(parent, limits, link.jumps + 1 if link else 0)
+        jumps = link.jumps
+        rewound = link.add(sample, self._robot_in(child) if is_odometry(child) else (0, 0, 0))
         at_origin = math.hypot(*sample.position) < MOTION.metres
-        return track.jumps > jumps and is_odometry(parent) and (rewound or at_origin)
+        return link.jumps > jumps and is_odometry(parent) and (rewound or at_origin)
 
     def is_rigid(self, frame: str) -> bool:
         """Whether every link up to the root of its tree is static."""
@@ -186,9 +186,9 @@ class TransformBuffer:
 
     def is_behind(self, one: str, other: str, stamp_ns: int) -> bool:
         """Whether a link between two connected frames has not been heard of up to that time."""
-        links = set(self.ancestry(one)) ^ set(self.ancestry(other))
-        moving = (frame for frame in links if frame not in self._static and not is_odometry(frame))
-        return any(self._tracks[frame].samples[-1].stamp_ns < stamp_ns for frame in moving)
+        path = set(self.ancestry(one)) ^ set(self.ancestry(other))
+        moving = (frame for frame in path if frame not in self._static and not is_odometry(frame))
+        return any(self._links[frame].samples[-1].stamp_ns < stamp_ns for frame in moving)
 
     def lookup(self, target: str, source: str, stamp_ns: int) -> Lookup | None:
         """What takes points from `source` to `target` at that time, if it is known."""
@@ -205,12 +205,12 @@ class TransformBuffer:
         transform, jumps = IDENTITY, 0
         for frame in frames:
             slack_ns = math.inf if is_odometry(frame) else 0
-            if not (link := self._static.get(frame) or self._tracks[frame].at(stamp_ns, slack_ns)):
+            if not (step := self._static.get(frame) or self._links[frame].at(stamp_ns, slack_ns)):
                 return None
-            transform, jumps = link.transform @ transform, jumps + link.jumps
+            transform, jumps = step.transform @ transform, jumps + step.jumps
         return Lookup(transform, jumps)
 
     def _robot_in(self, odometry: str) -> Vector:
         """Far from odometry's origin, a slight turn of the correction comes with a long shift."""
-        tracks = (track for track in self._tracks.values() if track.parent == odometry)
-        return next((track.samples[-1].position for track in tracks), (0, 0, 0))
+        links = (link for link in self._links.values() if link.parent == odometry)
+        return next((link.samples[-1].position for link in links), (0, 0, 0))

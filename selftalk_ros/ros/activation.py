@@ -12,7 +12,7 @@ from selftalk_ros.audio.speaker import Speaker
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.ros.camera import Camera, Locate
+from selftalk_ros.ros.camera import CameraInput, Locate
 from selftalk_ros.ros.diagnostics import ERROR, OK, STALE, WARN, Health
 from selftalk_ros.runtime.companion import Companion, Status
 from selftalk_ros.runtime.pipeline import Pipeline
@@ -37,7 +37,7 @@ class Activation:
         self._speaker = speaker = Speaker(settings, warn)
         self._skipped: deque[Mapping[str, int]] = deque([{}], maxlen=SKIP_MEMORY)
         self.companion = companion = Companion(pipeline, settings, speaker, publish, warn)
-        self.camera = Camera(node, settings, companion.offer, locate)
+        self.camera = CameraInput(node, settings, companion.offer, locate)
         if transcriber:
             from selftalk_ros.audio.listener import Listener
 

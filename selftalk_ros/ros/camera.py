@@ -25,7 +25,7 @@ PATIENCE = 3.0  # seconds without a frame before the camera counts as silent
 SLOW_PATIENCE = 30.0  # the most that a slow camera's own rhythm stretches this to
 
 
-class Camera:
+class CameraInput:
     """Call `check` a few times a second, on the executor's thread. The first call subscribes."""
 
     def __init__(

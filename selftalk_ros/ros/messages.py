@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import array
-import math
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -25,17 +24,8 @@ def header(frame_id: str, stamp_ns: int) -> Any:
 
 
 def question_answer(exchange: Exchange) -> Any:
-    return QuestionAnswer(
-        header=header(exchange.source, exchange.stamp_ns),
-        id=exchange.id,
-        view=exchange.view,
-        follows=exchange.follows,
-        question=exchange.question,
-        answer=exchange.answer,
-        confidence=math.nan if exchange.confidence is None else float(exchange.confidence),
-        certainty=exchange.certainty,
-        utterance=exchange.utterance,
-    )
+    about = header(exchange.source, exchange.stamp_ns)
+    return QuestionAnswer(header=about, **exchange.message_fields())
 
 
 def pose(place: Pose) -> Any:

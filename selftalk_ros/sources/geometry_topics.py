@@ -26,7 +26,7 @@ SETTINGS: dict[Role, str] = {
     "camera_info": "camera_info_topic",
     "pose": "pose_topic",
 }
-DEPTH_TRANSPORTS = {"": 0, "/compressedDepth": 1, "/zstd": 2}  # the others may be lossy
+DEPTH_PLUGINS = {"": 0, "/compressedDepth": 1, "/zstd": 2}  # the others may be lossy
 AUTO, NONE = "auto", ("none", "")
 
 
@@ -100,7 +100,7 @@ def _depth(image: str, depths: list[str], cameras: list[str]) -> str | None:
 
 def _transport_rank(topic: str) -> int:
     """Raw depth goes first: a driver that has to compress it gets slower for everyone."""
-    return DEPTH_TRANSPORTS.get(topic.removeprefix(base_name(topic)), len(DEPTH_TRANSPORTS))
+    return DEPTH_PLUGINS.get(topic.removeprefix(base_name(topic)), len(DEPTH_PLUGINS))
 
 
 def _calibrations_of(picture: str) -> tuple[str, str]:

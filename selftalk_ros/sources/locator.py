@@ -15,7 +15,7 @@ from selftalk_ros.core.geometry import Geometry, is_odometry
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.geometry.calibration import SAME_SHAPE, Intrinsics, intrinsics_of, same_shape
 from selftalk_ros.geometry.depth import Depth, UnitCheck, reproject
-from selftalk_ros.geometry.placement import NEAR_NS, SIMULTANEOUS_NS, Place, Placement
+from selftalk_ros.geometry.placement import NEAR_NS, SIMULTANEOUS_NS, Placement, Poses
 from selftalk_ros.geometry.transforms import IDENTITY, REWIND_NS
 from selftalk_ros.sources.decode import encoding_of
 from selftalk_ros.sources.depth import decode_depth
@@ -72,14 +72,14 @@ class Locator:
     def locate(self, picture: Record, size: tuple[int, int]) -> Geometry:
         """For a picture of this width and height, as the camera sent it."""
         placement, intrinsics = self.placement, None
-        place = placement.at(_frame_of(picture), picture.stamp_ns)
-        self.faults = self._faults_of(place)
+        poses = placement.at(_frame_of(picture), picture.stamp_ns)
+        self.faults = self._faults_of(poses)
         try:
             intrinsics = self._intrinsics("camera_info", picture, size)
         except ImageError as error:
             if "depth" in self.topics:
                 self.faults["camera_info"] = str(error)
-        geometry = Geometry(*place[:2], intrinsics, None, placement.jumps, placement.restarts)
+        geometry = Geometry(*poses[:2], intrinsics, None, placement.jumps, placement.restarts)
         if topic := self.topics.get("depth"):
             try:
                 return replace(geometry, depth=self._depth(picture, size, geometry))
@@ -90,13 +90,13 @@ class Locator:
                     self.faults["depth"] = f"The depth on {topic} is unused. {error}"
         return geometry
 
-    def _faults_of(self, place: Place) -> dict[str, str]:
+    def _faults_of(self, poses: Poses) -> dict[str, str]:
         """With no depth, transforms are missed only on a robot that has odometry in them."""
         faults, frames = {}, self.placement.transforms.parents.values()
-        adrift = not place.robot and any(map(is_odometry, frames))
-        if place.fault and ("depth" in self.topics or self.placement.map_frame or adrift):
-            faults["transform"] = place.fault
-        if "pose" in self.topics and not place.robot:
+        adrift = not poses.robot and any(map(is_odometry, frames))
+        if poses.fault and ("depth" in self.topics or self.placement.map_frame or adrift):
+            faults["transform"] = poses.fault
+        if "pose" in self.topics and not poses.robot:
             faults["pose"] = (
                 f"No pose on {self.topics['pose']} was stamped near the picture. "
                 "Do the two share a clock?"

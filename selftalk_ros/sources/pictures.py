@@ -8,6 +8,7 @@ from pathlib import Path
 
 from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.geometry.rotation import rotate
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.sources.streams import Frames, Kind, Skips, files_in, require_a_frame
 
@@ -16,6 +17,11 @@ SUFFIXES = (
     *(".heif", ".hif", ".jp2", ".bmp", ".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".gif"),
 )
 MOST_NAMED = 10
+
+
+def read_frame(path: Path, degrees: int = 0) -> Frame:
+    """An image file, turned clockwise."""
+    return Frame(rotate(read_image(path), degrees), str(path))
 
 
 class Picture:
@@ -27,7 +33,7 @@ class Picture:
         read_image(path)  # Only to check it: a thousand pictures would not fit in memory.
 
     def frames(self) -> Frames:
-        yield Frame(read_image(self._path), str(self._path))
+        yield read_frame(self._path)
 
 
 class Folder:

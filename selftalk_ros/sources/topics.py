@@ -11,20 +11,20 @@ from selftalk_ros.sources.decode import encoding_of, is_depth
 from selftalk_ros.sources.messages import IMAGE, PICTURE_TYPES
 from selftalk_ros.sources.streams import SourceError
 
-TRANSPORTS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove")
+PLUGINS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove")
 """What image_transport adds to a topic's name, for the plug-ins that can be decoded."""
 
 
 def base_name(topic: str) -> str:
     base, _, last = topic.rpartition("/")
-    return base if base and last in TRANSPORTS else topic
+    return base if base and last in PLUGINS else topic
 
 
 def is_copy(topic: str, types: Mapping[str, str]) -> bool:
     """Whether some other plug-in of image_transport has put it below a camera's topic."""
     cameras = {base_name(name) for name, kind in types.items() if kind in PICTURE_TYPES}
     parent, _, plugin = topic.rpartition("/")
-    return types[topic] != IMAGE and plugin not in TRANSPORTS and parent in cameras
+    return types[topic] != IMAGE and plugin not in PLUGINS and parent in cameras
 
 
 def names_infrared(topic: str) -> bool:

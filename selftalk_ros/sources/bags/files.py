@@ -37,7 +37,7 @@ STORAGES = {
 }
 ZSTD = (".zstd", ".zst")
 
-Sample: TypeAlias = Callable[[Record], bool]
+Sampler: TypeAlias = Callable[[Record], bool]
 """Is shown a channel's first message, and says whether it wants the next one too."""
 
 
@@ -84,7 +84,7 @@ class BagFile:
         self._storage = _storage(path) or STORAGES[".mcap"]
         self._indexed, self._warned = True, False
 
-    def survey(self, kinds: Collection[str], sample: Sample) -> None:
+    def survey(self, kinds: Collection[str], sample: Sampler) -> None:
         """Counts the messages, and shows `sample` the first ones of these types."""
         with self._unpacked() as path:
             with self._noting_damage(), self._storage.reader(path) as reader:
@@ -115,7 +115,7 @@ class BagFile:
             self._warned = True
             warn(f"{self.damage} Meanwhile, only what is whole is read.")
 
-    def _survey_scan(self, path: Path, kinds: Collection[str], sample: Sample) -> None:
+    def _survey_scan(self, path: Path, kinds: Collection[str], sample: Sampler) -> None:
         sampled: set[Channel] = set()
         for record in self._storage.scan(path):
             self.counts[record.channel] += 1

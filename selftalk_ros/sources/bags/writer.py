@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -15,7 +14,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import get_types_from_msg
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.exchange import MESSAGE_FIELDS, Exchange
+from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.scene import Thing
 from selftalk_ros.geometry.rotation import rotate
 from selftalk_ros.sources.annotation import DRAWN, annotate
@@ -88,19 +87,13 @@ def _write(bag: Bag, writer: Writer, talk: dict[int, list[Exchange]], degrees: i
             for exchange in talk.pop(time_ns := record.time_ns, ()):
                 stamp = store.types["builtin_interfaces/msg/Time"](*divmod(record.header[1], 10**9))
                 header = store.types["std_msgs/msg/Header"](stamp, record.header[0])
-                add(QA, time_ns, header=header, **_fields(exchange))
+                add(QA, time_ns, header=header, **exchange.message_fields())
                 add(UTTERANCE, time_ns, exchange.utterance)
                 things += exchange.things
                 recent = [each for each in (*recent, exchange) if each.view == exchange.view]
                 drawn = annotate(rotate(decode(), degrees), recent[-DRAWN:], things)
                 height, width = drawn.shape[:2]
                 add(ANNOTATED, time_ns, header, height, width, "rgb8", 0, 3 * width, drawn.ravel())
-
-
-def _fields(exchange: Exchange) -> dict[str, Any]:
-    names = set(MESSAGE_FIELDS) - {"source", "stamp_ns"}
-    unknown = {"confidence": math.nan} if exchange.confidence is None else {}
-    return {name: getattr(exchange, name) for name in names} | unknown
 
 
 def _check(bag: Bag, path: Path) -> None:
