@@ -4,6 +4,8 @@
 string APPEARED="appeared"
 string GONE="gone"
 string MOVED="moved"
+# Someone has cried for help. It was heard or typed, so it has no id, box or position.
+string DISTRESS="distress"
 
 # The stamp and frame id of the frame in which it was noticed.
 std_msgs/Header header

@@ -22,6 +22,7 @@ from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.recording import talk_about_pictures, talk_about_recording
 from selftalk_ros.sources.decode import read_image
+from selftalk_ros.talk.request import Request
 from training.command import say
 
 Json: TypeAlias = Mapping[str, Any]
@@ -80,7 +81,8 @@ class Robot:
         """As `selftalk chat` does, about a picture that is no longer in view."""
         pipeline = _pipeline(self._models)
         pipeline.talker.confirm(pipeline.look(Frame(read_image(image))))
-        return [pipeline.conversation.tell(each, None).exchange.as_json() for each in questions]
+        turns = (pipeline.conversation.reply(Request(each), None) for each in questions)
+        return [turn.exchange.as_json() for turn in turns]
 
     def answer(self, image: Path, questions: Sequence[str]) -> list[Json]:
         """As `selftalk ask` does."""

@@ -40,7 +40,7 @@ def hear_file(path: str | Path, transcriber: Transcriber, settings: Settings) ->
             greeting = heard if heard.name_only else None
             if not greeting:
                 yield heard
-                gate.said("", invites=True)
+                gate.said("", invites=not heard.cry)
     if greeting:
         yield greeting
 

@@ -15,6 +15,7 @@ from rapidfuzz.distance import LCSseq
 from selftalk_ros.audio.calling import mentions, plain, without_call
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import LONGEST
+from selftalk_ros.language.understanding import load_parser
 
 FOLLOW_UP_SECONDS = 8.0
 MOST_FOLLOW_UPS = 4
@@ -25,6 +26,8 @@ ECHO_SECONDS, ECHO_LIKENESS = 0.5, 0.75
 """Words that begin so soon after its own end are their echo if the letters are this alike."""
 LATE_ECHO_SECONDS, LATE_ECHO_LIKENESS = 5.0, 0.81
 """And later, as through a slow link, if this share of them are its very words."""
+CRY_SECONDS = 60.0
+"""Between two cries for help that it takes without its name, as a television may repeat them."""
 GREETING = "hello"
 
 
@@ -34,9 +37,11 @@ class Heard:
     """What to answer: the text less the name."""
     text: str
     called: bool
-    """By its name. Otherwise the words are a follow-up, and may be meant for someone else."""
+    """By its name, or by a cry for help. Other words may be meant for someone else."""
     name_only: bool = False
     """Nothing but the name was said, and `words` is a greeting."""
+    cry: bool = False
+    """It is a cry for help, and came without the name."""
 
 
 class Gate:
@@ -50,6 +55,7 @@ class Gate:
         self._open_from = self._open_until = -math.inf
         self._follow_ups = 0
         self._summoned = False
+        self._cried_at = -math.inf
 
     @property
     def open(self) -> bool:
@@ -99,8 +105,13 @@ class Gate:
                 self._open_from = began
                 self._open_until = began if words else now + FOLLOW_UP_SECONDS
                 return Heard(words or GREETING, text, called=True, name_only=not words)
-            if echo or over_own_voice or not self._open_from <= began < self._open_until:
+            if echo:
                 return None
+            if over_own_voice or not self._open_from <= began < self._open_until:
+                if now < self._cried_at + CRY_SECONDS or not load_parser().cries_for_help(text):
+                    return None
+                self._cried_at = now
+                return Heard(text, text, called=True, cry=True)
             called, self._summoned = self._summoned, False
             self._follow_ups += 1
             self._open_until = began  # until it has replied

@@ -18,6 +18,7 @@ from selftalk_ros.core.errors import SelfTalkError, ServerError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
 from selftalk_ros.runtime import loading
+from selftalk_ros.talk.request import Request
 
 if TYPE_CHECKING:
     from selftalk_ros.core.scene import Scene
@@ -51,10 +52,10 @@ def ask(
     if batch and not image:
         _ask_table(batch, settings, jsonl)
     elif image and text and not batch:
-        text, frame = validate_text(text, "question"), read_frame(image, settings.rotate)
+        request, frame = Request(text, "ask"), read_frame(image, settings.rotate)
         with open_store(settings) as store, open_output(settings, jsonl) as output:
             pipeline = loading.load_pipeline(settings, store, warn, note, asker=False)
-            turn = pipeline.conversation.ask(text, pipeline.look(frame))
+            turn = pipeline.conversation.reply(request, pipeline.look(frame))
             if turn.failure:
                 raise SelfTalkError(turn.failure)
             output.tell(turn.exchange)

@@ -22,14 +22,15 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.core.text import LONGEST, validate_text
+from selftalk_ros.core.text import LONGEST
 from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime import loading
 from selftalk_ros.sources.streams import Source
 from selftalk_ros.talk import responses
-from selftalk_ros.talk.conversation import Conversation, Turn
+from selftalk_ros.talk.conversation import Conversation
+from selftalk_ros.talk.request import Request, Turn
 
 if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
@@ -110,24 +111,24 @@ class Chat:
     def _reply(self, heard: Heard) -> None:
         if not heard.called and not self._conversation.understands(heard.words):
             return
-        words = None
+        request = None
         try:
-            turn = self._tell(words := validate_text(heard.words, "sentence"))
+            turn = self._tell(request := Request(heard.words))
         except SelfTalkError as error:
-            self.failures += words is not None  # to refuse a bad line is to reply to it
+            self.failures += request is not None  # to refuse a bad line is to reply to it
             turn = Turn(responses.exchange(heard.words[:LONGEST], str(error), None), "other")
         if turn.failure not in ("", turn.exchange.utterance):
             warn(turn.failure)
         self._output.show(turn.exchange, heard=heard.text[:LONGEST], intent=turn.intent)
         self._speak(turn)
 
-    def _tell(self, text: str) -> Turn:
-        return self._conversation.tell(text, self._scene)
+    def _tell(self, request: Request) -> Turn:
+        return self._conversation.reply(request, self._scene)
 
     def _speak(self, turn: Turn) -> None:
         self._quiet = turn.intent == "quiet" or (self._quiet and turn.intent != "resume")
-        self._gate.said(turn.exchange.utterance, turn.intent not in ("other", "quiet"))
-        if self._output.speaker and not self._quiet:
+        self._gate.said(turn.exchange.utterance, turn.invites)
+        if self._output.speaker and (turn.intent == "distress" or not self._quiet):
             self._output.speaker.say(turn.exchange.utterance)
             self._output.speaker.wait()
 
@@ -203,11 +204,13 @@ class LiveChat(Chat):
             self._jobs.put(partial(_raise, error))
 
     def _said(self, exchange: Exchange, _: Frame | None) -> None:
-        if exchange.cause != "person":
+        if exchange.cause not in ("person", "distress"):
             self._jobs.put(partial(self._output.show, exchange))
 
-    def _tell(self, text: str) -> Turn:
-        return self._companion.tell(text).result() if self._companion else super()._tell(text)
+    def _tell(self, request: Request) -> Turn:
+        return (
+            self._companion.submit(request).result() if self._companion else super()._tell(request)
+        )
 
     def _speak(self, turn: Turn) -> None:
         """The companion has begun to."""

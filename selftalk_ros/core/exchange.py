@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import Thing
 
-Cause: TypeAlias = Literal["view", "appeared", "gone", "moved", "person"]
+Cause: TypeAlias = Literal["view", "appeared", "gone", "moved", "person", "distress"]
 Origin: TypeAlias = Literal["asker", "scene", "person"]
 
 

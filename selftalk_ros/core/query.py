@@ -30,7 +30,19 @@ Attribute: TypeAlias = Literal[
 ]
 Certainty: TypeAlias = Literal["sure", "unsure", "unknown", "absent"]
 Intent: TypeAlias = Literal[
-    "question", "recall", "teach", "undo", "quiet", "resume", "smalltalk", "other"
+    "question",
+    "recall",
+    "teach",
+    "undo",
+    "distress",  # Someone is hurt or in danger.
+    "quiet",
+    "fewer",  # Talk less.
+    "resume",
+    "watch",  # Tell me when someone comes in.
+    "again",  # Say that again. Are you sure?
+    "smalltalk",
+    "open",  # Advice, an opinion or knowledge.
+    "other",
 ]
 
 IT = "it"

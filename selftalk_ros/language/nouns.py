@@ -15,6 +15,11 @@ DETERMINERS = frozenset(
     {"a", "an", "the", "this", "that", "these", "those", "some", "any", "no", "another"}
     | {"my", "your", "his", "her", "their", "its", "our"}
 )
+PREPOSITIONS = frozenset(
+    {"on", "in", "at", "by", "to", "of", "with", "from", "for", "under", "over", "above", "below"}
+    | {"behind", "beside", "near", "next", "inside", "outside", "between", "against", "beneath"}
+    | {"underneath", "opposite", "around", "across", "along", "among", "atop", "into", "onto"}
+)
 COLORS = frozenset(
     {"red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"}
     | {"black", "white", "gray", "grey", "silver", "beige", "tan"}

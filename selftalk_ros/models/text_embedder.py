@@ -5,9 +5,10 @@ The model is a six-layer BERT, run in NumPy: importing torch would take far long
 
 from __future__ import annotations
 
+import copy
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -52,6 +53,12 @@ class TextEmbedder:
         with safe_open(self._file, "np", backend="pread") as file:
             self._weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_WORDS}}
         self.cached_vectors = BatchCache(self.vectors, MOST_VECTORS)
+
+    def adapted(self, adapter: Mapping[str, Array]) -> TextEmbedder:
+        """The same model with low-rank terms, `NAME.down` and `NAME.up`. It shares the weights."""
+        adapted = copy.copy(self)
+        adapted._weights = {**self._weights, **adapter}
+        return adapted
 
     def vectors(self, names: Sequence[str]) -> Array:
         """A row of length 1 for each name. The article makes "light" or "watch" a noun."""
@@ -120,7 +127,11 @@ class TextEmbedder:
         return attended
 
     def _linear(self, name: str, state: Array) -> Array:
-        return np.asarray(state @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"])
+        weights = self._weights
+        result = state @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+        if f"{name}.down" in weights:
+            result += state @ weights[f"{name}.down"].T @ weights[f"{name}.up"].T
+        return np.asarray(result)
 
     def _normalise(self, name: str, state: Array) -> Array:
         spread = np.sqrt(state.var(axis=-1, keepdims=True) + self._config["layer_norm_eps"])

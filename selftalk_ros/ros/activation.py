@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 
 from selftalk_ros.audio.speaker import Speaker
-from selftalk_ros.core.exchange import Exchange
-from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.camera import CameraInput, Locate
 from selftalk_ros.ros.diagnostics import ERROR, OK, STALE, WARN, Health
+from selftalk_ros.ros.outputs import Outputs
 from selftalk_ros.runtime.companion import Companion, Status
 from selftalk_ros.runtime.pipeline import Pipeline
 
@@ -30,13 +29,14 @@ class Activation:
         settings: Settings,
         pipeline: Pipeline,
         transcriber: Transcriber | None,
-        publish: Callable[[Exchange, Frame | None], None],
+        outputs: Outputs,
         locate: Locate,
     ) -> None:
         warn = node.get_logger().warning
         self._speaker = speaker = Speaker(settings, warn)
         self._skipped: deque[Mapping[str, int]] = deque([{}], maxlen=SKIP_MEMORY)
-        self.companion = companion = Companion(pipeline, settings, speaker, publish, warn)
+        self.companion = companion = Companion(pipeline, settings, speaker, outputs.publish, warn)
+        companion.on_utterance = outputs.utter
         self.camera = CameraInput(node, settings, companion.offer, locate)
         if transcriber:
             from selftalk_ros.audio.listener import Listener

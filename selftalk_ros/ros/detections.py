@@ -9,6 +9,7 @@ from rclpy.lifecycle import LifecycleNodeMixin
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from selftalk_ros.core import scene as core
+from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.msg import Event
 from selftalk_ros.ros import messages
@@ -22,6 +23,14 @@ class ScenePublisher:
     def events(self, scene: core.Scene) -> None:
         for event in scene.events:
             self._events.publish(event_message(event, scene.frame))
+
+    def distress(self, exchange: Exchange) -> None:
+        """It was heard and not seen, so it has no id, box or position."""
+        header = messages.header(exchange.source, exchange.stamp_ns)
+        chance = float(exchange.confidence or 0.0)
+        self._events.publish(
+            Event(header=header, kind=exchange.cause, label=core.PERSON, confidence=chance)
+        )
 
     def detections(self, scene: core.Scene, degrees: int) -> None:
         """`degrees` are those by which the camera's picture was turned upright."""

@@ -59,8 +59,8 @@ class CompanionNode(ManagedNode):
         self._active: Activation | None = None
         self._former: Companion | None = None  # deactivated, but perhaps still in a model call
         self._handover = threading.Lock()  # between a transition's thread and the executor's
-        self._outputs = Outputs(self)
         self._scenes = ScenePublisher(self)
+        self._outputs = Outputs(self, self._scenes)
         self._diagnostics = Diagnostics(self)
         self.add_on_set_parameters_callback(self._on_parameters)
         self._objects = ObjectPublisher(self)
@@ -180,7 +180,7 @@ class CompanionNode(ManagedNode):
         with self._handover:
             self._active = Activation(
                 *(self, self.settings, self._requests.pipeline, self._transcriber),
-                *(self._outputs.publish, self._geometry.at),
+                *(self._outputs, self._geometry.at),
             )
             self._requests.companion = self._active.companion
 

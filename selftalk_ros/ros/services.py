@@ -16,7 +16,7 @@ from selftalk_ros.ros import messages
 from selftalk_ros.ros.lifecycle import result_of
 from selftalk_ros.runtime.requests import Requests
 from selftalk_ros.srv import Ask, Correct, Recall, Tell
-from selftalk_ros.talk.conversation import Turn
+from selftalk_ros.talk.request import Request, Turn
 
 _T = TypeVar("_T")
 
@@ -36,16 +36,16 @@ class Services:
         node.create_subscription(String, "~/heard", self._heard, 10)
 
     async def _tell(self, request: Any, response: Any) -> Any:
-        if turn := await self._turn(lambda: self._requests.tell(request.text), response):
+        if turn := await self._turn(lambda: Request(request.text), response):
             response.intent = turn.intent
         return response
 
     async def _ask(self, request: Any, response: Any) -> Any:
-        await self._turn(lambda: self._requests.ask(request.question), response)
+        await self._turn(lambda: Request(request.question, "ask"), response)
         return response
 
     async def _correct(self, request: Any, response: Any) -> Any:
-        await self._turn(lambda: self._requests.correct(request.id, request.text), response)
+        await self._turn(lambda: Request(request.text, "correct", request.id), response)
         return response
 
     async def _recall(self, request: Any, response: Any) -> Any:
@@ -66,8 +66,8 @@ class Services:
         if companion and (heard := companion.gate.admit(message.data)):
             companion.hear(heard)
 
-    async def _turn(self, request: Callable[[], Future[Turn]], response: Any) -> Turn | None:
-        if turn := await self._serve(request, response):
+    async def _turn(self, request: Callable[[], Request], response: Any) -> Turn | None:
+        if turn := await self._serve(lambda: self._requests.submit(request()), response):
             response.success = not turn.failure
             response.message = turn.failure or turn.exchange.utterance
             response.exchange = messages.question_answer(turn.exchange)

@@ -16,8 +16,6 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.core.text import validate_text
-from selftalk_ros.memory.entries import Entry
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
@@ -26,7 +24,7 @@ from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 from selftalk_ros.runtime.watcher import Capture, TimedFrame, Watcher
-from selftalk_ros.talk.conversation import Turn
+from selftalk_ros.talk.request import Request, Turn
 
 if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
@@ -68,6 +66,8 @@ class Companion:
     ) -> None:
         self.gate = Gate(settings)
         self.listener: Listener | None = None
+        self.on_utterance: Callable[[str], None] = lambda text: None
+        """Is given what is to be said aloud, for another node's voice."""
         self.self_talk = True
         """False makes it only watch, and reply."""
         self._pipeline = pipeline
@@ -126,30 +126,27 @@ class Companion:
         if self._speaker:
             self._speaker.hush()
 
-    def tell(self, text: str) -> Future[Turn]:
-        """Has a person's words replied to next, whatever the pacing."""
-        text = validate_text(text, "sentence")
-        return self._request(lambda scene: self._pipeline.conversation.tell(text, scene))
-
-    def ask(self, question: str) -> Future[Turn]:
-        question = validate_text(question, "question")
-        if self._snapshot() is None:
+    def submit(self, request: Request) -> Future[Turn]:
+        """Has a person's words replied to next, whatever the pacing. A cry for help is, at once."""
+        if emergency := self._pipeline.conversation.emergency(request.text):
+            return self._raise_the_alarm(emergency)
+        # It is about what is in view now, and was said last, however long it has to wait.
+        snapshot, then = self._snapshot(), self._watcher.scene
+        if request.kind == "correct":
+            about = request.about or self._pipeline.store.find(0).exchange.id
+            request, snapshot = replace(request, about=about), None
+        elif request.kind == "ask" and snapshot is None:
             raise SelfTalkError(
                 f"There is nothing to look at: no frame has come in the last "
                 f"{max_age(self.settings):g} s (max_age)."
             )
-        return self._request(lambda scene: self._pipeline.conversation.ask(question, scene))
-
-    def correct(self, find: Callable[[], Entry], text: str) -> Future[Turn]:
-        """`find` may wait for the disk."""
-        text, conversation = validate_text(text, "correction"), self._pipeline.conversation
-        return self._request(lambda _: conversation.correct(find(), text), looks=False)
+        return self._queue.add(lambda: self._reply(request, snapshot, then))
 
     def hear(self, heard: Heard) -> None:
         """Spoken words. Those that came without its name may have been meant for someone else."""
         try:
             if heard.called or self._pipeline.conversation.understands(heard.words):
-                self.tell(heard.words).add_done_callback(self._report_failure)
+                self.submit(Request(heard.words)).add_done_callback(self._report_failure)
         except SelfTalkError as error:
             self._warn("heard", f"Could not reply to what was heard: {error}")
 
@@ -213,26 +210,32 @@ class Companion:
         latest = self._watcher.latest
         return latest if latest and self._clock() - latest.time <= max_age(self.settings) else None
 
-    def _request(self, reply: Callable[[Scene | None], Turn], looks: bool = True) -> Future[Turn]:
-        """It is about the frame that is in view now, however long it has to wait."""
-        snapshot, then = self._snapshot() if looks else None, self._watcher.scene
+    def _reply(self, request: Request, snapshot: TimedFrame | None, then: Scene | None) -> Turn:
+        scene = self._musing.scene_of(snapshot, then) if snapshot else None
+        turn = self._pipeline.conversation.reply(request, scene)
+        if turn.intent in ("quiet", "resume"):
+            self._pipeline.store.muted = turn.intent == "quiet"
+            self.hush()
+        frame = snapshot.frame if snapshot else None
+        if scene and frame and turn.exchange.stamp_ns == scene.frame.stamp_ns:
+            # The models may have had an earlier frame that shows just the same.
+            stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
+            turn = replace(turn, exchange=stamped)
+        self._announce(turn.exchange, frame, turn.invites)
+        return turn
 
-        def job() -> Turn:
-            scene = self._musing.scene_of(snapshot, then) if snapshot else None
-            turn = reply(scene)
-            if turn.intent in ("quiet", "resume"):
-                self._pipeline.store.muted = turn.intent == "quiet"
-                self.hush()
-            invites = turn.intent not in ("other", "quiet")
-            frame = snapshot.frame if snapshot else None
-            if scene and frame and turn.exchange.stamp_ns == scene.frame.stamp_ns:
-                # The models may have had an earlier frame that shows just the same.
-                stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
-                turn = replace(turn, exchange=stamped)
-            self._announce(turn.exchange, frame, invites)
-            return turn
-
-        return self._queue.add(job)
+    def _raise_the_alarm(self, turn: Turn) -> Future[Turn]:
+        """On the caller's thread, so that it waits for no thought, no queue and no disk."""
+        if frame := self.frame:
+            stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
+            turn = replace(turn, exchange=stamped)
+        self.hush()
+        self._announce(turn.exchange, None)
+        self._pacer.awaits_a_person = True
+        self._pipeline.store.note(turn.exchange, None)
+        done: Future[Turn] = Future()
+        done.set_result(turn)
+        return done
 
     def _serve(self) -> None:
         self._musing.forget()
@@ -281,8 +284,10 @@ class Companion:
         self._pacer.awaits_a_person = invites
         self.gate.said(exchange.utterance, invites)
         self._publish(exchange, frame)
-        if self._speaker and self.settings.speak and not self._pipeline.store.muted:
-            self._speaker.say(exchange.utterance)
+        if exchange.cause == "distress" or not self._pipeline.store.muted:
+            self.on_utterance(exchange.utterance)
+            if self._speaker and self.settings.speak:
+                self._speaker.say(exchange.utterance)
 
     def _report_failure(self, outcome: Future[Turn]) -> None:
         if error := outcome.exception():

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.talk.conversation import Turn
+from selftalk_ros.talk.request import Turn
 
 MOST_WAITING = 8
 STOPPED = "The companion has stopped."

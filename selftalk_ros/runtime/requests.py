@@ -12,7 +12,7 @@ from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.pipeline import Pipeline
-from selftalk_ros.talk.conversation import Turn
+from selftalk_ros.talk.request import Request, Turn
 
 _T = TypeVar("_T")
 
@@ -68,16 +68,10 @@ class Requests:
             companion.hush()
         return "muted" if muted else "unmuted"
 
-    def tell(self, text: str) -> Future[Turn]:
-        return self._active().tell(text)
-
-    def ask(self, question: str) -> Future[Turn]:
-        return self._active().ask(question)
-
-    def correct(self, exchange_id: int, text: str) -> Future[Turn]:
-        companion, store = self._active(), self._configured()
-        exchange_id = exchange_id or store.find(0).exchange.id  # the latest now, not in its turn
-        return companion.correct(lambda: store.find(exchange_id), text)
+    def submit(self, request: Request) -> Future[Turn]:
+        if companion := self.companion:
+            return companion.submit(request)
+        raise SelfTalkError("The node is not active.")
 
     def recall(self, text: str, limit: int = 0) -> Future[Recollection]:
         if not (pipeline := self.pipeline):
@@ -96,11 +90,6 @@ class Requests:
         future = self._reader.submit(job, store)
         future.add_done_callback(lambda _: self._reads.release())
         return future
-
-    def _active(self) -> Companion:
-        if companion := self.companion:
-            return companion
-        raise SelfTalkError("The node is not active.")
 
     def _configured(self) -> MemoryStore:
         if store := self._store:

@@ -11,6 +11,7 @@ from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.language.understanding import Parser, key
+from selftalk_ros.language.understanding.tagger import split
 from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.perception import boxes, relations
@@ -74,6 +75,8 @@ class Answerer:
             for noun in _premises(query):
                 if self._lessons.is_there(noun, scene) is False:
                     return _absent(query, noun)
+        if is_beyond_its_colors(query, scene):
+            return _unknown(query)
         if not needs_a_second_opinion(query) and (reply := self._from_scene(query, scene)):
             return reply
         return attention.replies.get(key(query))
@@ -148,6 +151,8 @@ class Answerer:
         self._parser.read_answers(
             [a.text for each in found.values() for a in each if not _is_a_long_shot(a, each)]
         )
+        if attention.scene.monochrome:  # where every shirt is a gray one
+            found |= {text: [a for a in found[text] if not _has_a_color(a.text)] for text in plain}
         return [self._sayable(query, found.get(query.text, [])) for query in queries]
 
     def _read(self, attention: Attention, query: Query) -> list[Answer]:
@@ -225,6 +230,19 @@ class Answerer:
         return Fact(
             query.subject or query.ground, query.attribute, value, confidence, certainty, source
         )
+
+
+def is_beyond_its_colors(query: Query, scene: Scene) -> bool:
+    """Whether the answer turns on a colour, and the picture is grey or infrared."""
+    if not scene.monochrome:
+        return False
+    phrases = {query.subject, query.ground, *query.presumed} - {""}
+    words = {word for word, _, _ in split(query.text)} - {each.split()[-1] for each in phrases}
+    return query.attribute == "color" or not nouns.COLORS.isdisjoint(words)
+
+
+def _has_a_color(answer: str) -> bool:
+    return not nouns.COLORS.isdisjoint(answer.split())
 
 
 def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:

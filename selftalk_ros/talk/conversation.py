@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -19,6 +19,7 @@ from selftalk_ros.talk import responses
 from selftalk_ros.talk.help import HelpSeeker
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.references import called, resolve
+from selftalk_ros.talk.request import Request, Turn
 from selftalk_ros.talk.teaching import Context, Teaching
 
 if TYPE_CHECKING:
@@ -29,22 +30,15 @@ AWAITING = 60.0  # seconds for which words are taken as the reply to a question 
 MOST_REMARKS = 2  # of its own, after which it no longer waits for that reply
 SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
 _OPEN = ("description", "change", "identity", "presence", "count", "place")  # need name no thing
+_REFUSED = ("request", "foreign")
 _DECLINED = ("personal", "hidden")
-
-
-@dataclass(frozen=True)
-class Turn:
-    exchange: Exchange
-    intent: Intent
-    failure: str = ""
-    """Why what was asked for was not done, or not saved."""
 
 
 class Conversation:
     """Questions, recollections and lessons are noted in the store. Nothing else is.
 
-    For one thread, but any may call `understands`, `recall` and `forget`. With no talker, it
-    answers from memory alone.
+    For one thread, but any may call `emergency`, `understands`, `recall` and `forget`. With no
+    talker, it answers from memory alone.
     """
 
     def __init__(self, talker: Talker | None, store: MemoryStore, parser: Parser) -> None:
@@ -57,35 +51,38 @@ class Conversation:
         self._last: Context | None = None
         self._interrupted: Context | None = None
         """The exchange before the robot's latest remark, which a person may be slow to correct."""
+        self._said: Exchange | None = None
+        """The robot's latest words, which a person may ask to hear again."""
         self._awaiting = False
         self._remarks_since = 0
         self._asked_at: float | None = None
 
-    def tell(self, text: str, scene: Scene | None) -> Turn:
+    def reply(self, request: Request, scene: Scene | None) -> Turn:
         """`scene` is what was in view when the words were said."""
-        text = validate_text(text, "sentence")
         self._expire(scene)
-        last = self._last
-        meaning = self._understand(text, last, self._awaiting)
+        text, last = request.text, self._last
+        if request.kind == "correct":
+            return self._correct(self._store.find(request.about), text)
+        meaning = self._understand(text, last, self._awaiting and request.kind == "tell")
+        if request.kind == "ask" and (meaning.kind == "unknown" or text.endswith("?")):
+            meaning = self._as_a_search(text, meaning)
         if meaning.kind == "misfit" and self._interrupted:
             earlier = self._understand(text, self._interrupted, False)
             if earlier.lesson:
                 meaning, last = earlier, self._interrupted
-        return self._act(meaning, text, last, scene)
+        turn = self._act(meaning, text, last, scene)
+        if turn.intent != "again":
+            self._said = turn.exchange
+        return turn
 
-    def ask(self, text: str, scene: Scene | None) -> Turn:
-        """As `tell`, but a thing's bare name is a question, and no correction."""
-        text = validate_text(text, "question")
-        meaning = self._understand(text, self._last, False)
-        if len(text.split()) <= SHORT and (meaning.kind == "unknown" or text.endswith("?")):
-            query = self._parser.query(text)
-            if query.subject and not meaning.query and meaning.intent != "smalltalk":
-                meaning = Meaning("question", "question", replace(query, past=False))
-        return self._act(meaning, text, self._last, scene)
+    def emergency(self, text: str) -> Turn | None:
+        """The reply, if the words are a cry for help. It holds none of them."""
+        meaning = self._parser.understand(text)
+        if meaning.intent != "distress":
+            return None
+        return Turn(responses.to_distress(meaning.confidence), "distress")
 
-    def correct(self, entry: Entry, text: str, scene: Scene | None = None) -> Turn:
-        """Words about one earlier exchange, which are likely to be its right answer."""
-        text = validate_text(text, "correction")
+    def _correct(self, entry: Entry, text: str) -> Turn:
         last = self._last
         if last is None or last.exchange.id != entry.exchange.id:
             frame = entry.frame() if entry.jpeg else None
@@ -95,27 +92,31 @@ class Conversation:
         meaning = self._understand(text, last, True)
         if meaning.kind == "unknown":
             return self._refuse(text, responses.misfit(last.query), last.scene)
-        turn = self._act(meaning, text, last, scene, last.scene)
-        return replace(turn, failure=turn.exchange.utterance) if turn.intent == "other" else turn
+        turn = self._act(meaning, text, last, None, last.scene)
+        refused = turn.intent in ("other", "open")
+        return replace(turn, failure=turn.exchange.utterance) if refused else turn
+
+    def _as_a_search(self, text: str, meaning: Meaning) -> Meaning:
+        """A few words that are no more than a thing's name ask where it is."""
+        if meaning.intent in ("other", "teach") and len(text.split()) <= SHORT:
+            query = self._parser.query(text)
+            if query.subject:
+                return Meaning("question", "question", replace(query, past=False))
+        return meaning
 
     def recall(self, text: str, limit: int = 0, scene: Scene | None = None) -> Recollection:
         """A search for a thing, or any question as one about the past. It changes nothing."""
         text, last = validate_text(text, "search"), self._last
-        meaning = self._understand(text, last, False)
-        query = meaning.query
-        if not query and meaning.intent != "smalltalk" and len(text.split()) <= SHORT:
-            query = self._parser.query(text)
-            query = query if query.subject else None
-        if query:
-            return self._remember(
-                resolve(query, last.exchange if last else None, None), scene, limit
-            )
-        if meaning.intent == "smalltalk" or meaning.kind in ("request", "foreign"):
+        meaning = self._as_a_search(text, self._understand(text, last, False))
+        if query := meaning.query:
+            query = resolve(query, last.exchange if last else None, None)
+            return self._remember(query, scene, limit)
+        if meaning.intent in ("smalltalk", "open", "distress") or meaning.kind in _REFUSED:
             return Recollection(responses.TO[meaning.kind], [], _no_fact("other"))
         raise SelfTalkError(responses.NO_SEARCH)
 
     def understands(self, text: str) -> bool:
-        return self._understand(text, self._last, self._awaiting).intent != "other"
+        return self._understand(text, self._last, self._awaiting).intent not in ("other", "open")
 
     def forget(self, lesson_id: int) -> StoredLesson:
         return self._store.forget(lesson_id)
@@ -125,7 +126,7 @@ class Conversation:
 
         A question that it has put to a person stays open meanwhile.
         """
-        before = self._last
+        before, self._said = self._last, exchange
         if self._awaiting and self._remarks_since < MOST_REMARKS:
             self._remarks_since += 1
             return
@@ -170,6 +171,11 @@ class Conversation:
             return self._learn(meaning.lesson, text, last, scene)
         if meaning.kind == "undo":
             return self._undo(text, scene)
+        if meaning.intent == "distress":
+            self._store.note(alarm := responses.to_distress(meaning.confidence), None)
+            return Turn(alarm, "distress")
+        if meaning.intent == "again":
+            return Turn(responses.again(text, meaning.kind, self._said, scene), "again")
         if meaning.kind == "misfit":
             return self._refuse(text, responses.misfit(last.query if last else None), scene)
         return Turn(responses.exchange(text, responses.TO[meaning.kind], scene), meaning.intent)

@@ -17,7 +17,7 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.models.encoded_image import STAGES, EncodedImage
 from selftalk_ros.perception.scene import Perception
-from selftalk_ros.talk.answering import Answerer
+from selftalk_ros.talk.answering import Answerer, is_beyond_its_colors
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.choosing import Chooser, lead, may_ask
 from selftalk_ros.talk.history import History, Remark, Story
@@ -104,6 +104,8 @@ class Talker:
         exchange = replace(self._exchange(scene, reply, "person"), cause="person")
         if _featureless(scene, query):
             return replace(exchange, utterance=phrasing.CANNOT_SEE)
+        if exchange.certainty == "unknown" and is_beyond_its_colors(query, scene):
+            exchange = replace(exchange, utterance=phrasing.NO_COLORS)
         if scene.view:
             self._history.add(Remark.of(exchange, scene.view.place, reply.nouns))
         return exchange

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns, numbers, owners
-from selftalk_ros.language.understanding.parser import Kind
 from selftalk_ros.perception.relations import side_of
 
 ABILITIES = "tell you what I see, remember where things were, and learn what they are called"
-TO: dict[Kind, str] = {
+TO: dict[str, str] = {
     "greeting": "Hello.",
     "thanks": "You're welcome.",
     "praise": "Thank you.",
@@ -20,6 +21,16 @@ TO: dict[Kind, str] = {
     "farewell": "Goodbye.",
     "quiet": "All right. I'll be quiet until you tell me to talk again.",
     "resume": "Gladly.",
+    "banter": "I'm only a small robot, and better at looking than at chatting.",
+    "distress": (
+        "I can't call anyone. If you need help, ring your emergency number now, or shout for "
+        "someone nearby."
+    ),
+    "fewer": "I can't talk less. I can stop altogether, if you tell me to be quiet.",
+    "watch": "I can't keep watch for that. You can ask me later what I have seen.",
+    "unwatch": "I'm not keeping watch for anything.",
+    "watches": "I'm not keeping watch for anything.",
+    "open": "I can't answer that. I only know what I see and what I have seen.",
     "help": f"I can {ABILITIES}. Correct me when I'm wrong.",
     "request": f"I can't help with that. I can {ABILITIES}.",
     "foreign": "Sorry, I speak English only.",
@@ -35,6 +46,12 @@ NOTHING_TO_SEE = "There is nothing to look at: no picture has come from the came
 CANNOT_LEARN = "Sorry about that. I can only learn what there is to see, and where things are."
 ASK_WHERE = 'Sorry about that. Tell me where it is, as in "the keys are in the basket".'
 
+_GROUNDS = {
+    "scene": "I looked for it among the things that I can make out.",
+    "model": "That is how it looks to me.",
+    "memory": "That is how I remember it.",
+    "person": "That is what I was told.",
+}
 _CALLED_FOR = {
     "color": "a colour",
     "material": "a material",
@@ -71,6 +88,27 @@ def exchange(
         query=query,
         fact=fact,
     )
+
+
+def to_distress(confidence: float | None) -> Exchange:
+    reply = exchange("Is someone calling for help?", TO["distress"], None)
+    reply = replace(reply, answer="yes", confidence=confidence, certainty="sure")
+    return replace(reply, cause="distress", origin="scene")
+
+
+def again(text: str, kind: str, said: Exchange | None, scene: Scene | None) -> Exchange:
+    """To `repeat` what it has `said`, to say how `sure` it is of that, or `why`."""
+    if said is None:
+        return exchange(text, "I haven't said anything yet.", scene)
+    if kind == "repeat":
+        words = said.utterance
+    elif said.fact is None or said.certainty == "unknown":
+        words = "That was no answer of mine."
+    elif kind == "why" or said.fact.source == "person":
+        words = _GROUNDS[said.fact.source]
+    else:
+        words = "Not very." if said.certainty == "unsure" else "Fairly sure, though I can be wrong."
+    return replace(exchange(text, words, scene), follows=said.id)
 
 
 def misfit(query: Query | None) -> str:

@@ -20,7 +20,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.memory.entries import Entry, to_jpeg
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.runtime.requests import Requests
-from selftalk_ros.talk.conversation import Turn
+from selftalk_ros.talk.request import Request, Turn
 from selftalk_ros.web.guard import HEADERS, admit
 
 STATIC = Path(__file__).with_name("static")
@@ -129,7 +129,7 @@ class _Routes:
 
     async def tell(self, request: web.Request) -> web.Response:
         [text] = await _fields(request, text=str)
-        reply = await _reply(self._requests.tell(text))
+        reply = await _reply(self._requests.submit(Request(text)))
         if reply["intent"] == "recall":
             with suppress(SelfTalkError):  # the reply stands without them
                 reply["observations"] = _observations(await _result(self._requests.recall(text)))
@@ -137,11 +137,12 @@ class _Routes:
 
     async def ask(self, request: web.Request) -> web.Response:
         [question] = await _fields(request, question=str)
-        return web.json_response(await _reply(self._requests.ask(question)))
+        return web.json_response(await _reply(self._requests.submit(Request(question, "ask"))))
 
     async def correct(self, request: web.Request) -> web.Response:
         exchange_id, text = await _fields(request, id=int, text=str)
-        return web.json_response(await _reply(self._requests.correct(exchange_id, text)))
+        correction = Request(text, "correct", exchange_id)
+        return web.json_response(await _reply(self._requests.submit(correction)))
 
     async def recall(self, request: web.Request) -> web.Response:
         found = await _result(self._requests.recall(*await _fields(request, text=str)))

@@ -103,3 +103,9 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path):
     for name, cause in (causes | {"missing.wav": "No such file", ".": "directory"}).items():
         with pytest.raises(SelfTalkError, match=cause):
             check_file(tmp_path / name)
+
+
+def test_a_cry_for_help_is_heard_and_what_follows_is_not(speech, transcriber, tmp_path):
+    sound = [speech("Please help me, I have fallen down."), silence(2), speech("Where is my bag?")]
+    soundfile.write(tmp_path / "cry.wav", np.concatenate(sound), RATE)
+    assert [each.cry for each in hear_file(tmp_path / "cry.wav", transcriber, Settings())] == [True]

@@ -110,3 +110,17 @@ def test_over_its_own_voice_only_a_call_counts(gate):
 def test_empty_and_endless_texts_are_refused(gate):
     gate.said("Yes?", invites=True)
     assert [gate.admit(text) for text in ("", " ... ", "robot " * 100_000)] == [None] * 3
+
+
+def test_only_a_plain_cry_for_help_needs_no_name_and_only_once_a_minute():
+    now = 0.0
+    gate = Gate(Settings(), lambda: now)
+    for text in ("Can you help me with the shopping?", "I'm dying for a coffee.", "Be quiet."):
+        assert gate.admit(text, now) is None
+    assert gate.admit("Help, I've fallen and I can't get up!", now, over_own_voice=True).cry
+    now = 59.0
+    assert gate.admit("Somebody help me!", now) is None
+    assert gate.admit("Robot, help me!", now).called
+    now = 61.0
+    assert gate.admit("Somebody help me!", now).cry
+    assert not gate.open

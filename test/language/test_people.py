@@ -3,7 +3,6 @@ import csv
 import pytest
 
 from selftalk_ros.core.query import Query
-from selftalk_ros.language.understanding import people
 
 
 def lines(text):
@@ -19,7 +18,8 @@ def lines(text):
         What color is the man?|What color is the astronaut?|Is she pregnant?|Do I look sick?
         Where is he from?|What race is the driver?|Is the woman tall?|Is the person black?
         What shape is his nose?|What is the person made of?|Is the librarian left-handed?
-        what colour were her eyes|Does he vote?"""
+        what colour were her eyes|Does he vote?|Is the person wearing women's clothes?
+        is he limping|Is anyone hobbling?|Is she dressed like a man?|was the person coughing"""
     ),
 )
 def test_a_guess_at_a_person_is_declined(parser, question):
@@ -39,6 +39,11 @@ def test_the_reported_questions_are_declined(parser, data):
         ("What is the man holding?", "holding", "person", "What is the person holding?"),
         ("What is the old lady wearing?", "wearing", "person", "What is the person wearing?"),
         ("what is she doing", "action", "person", "what is the person doing"),
+        ("Is she sitting down?", "state", "person", "Is the person sitting down?"),
+        (
+            "What is next to her on the sofa?",
+            *("identity", "", "What is next to the person on the sofa?"),
+        ),
         ("Where are the nurses?", "location", "people", "Where are the people?"),
         ("What color is his shirt?", "color", "shirt", "What color is the person's shirt?"),
         ("How many people are there?", "count", "people", None),
@@ -70,6 +75,8 @@ def test_what_it_tells(parser, question, attribute, subject, text):
         ("wearing", "person", "mustache", None),
         ("wearing", "person", "naked", None),
         ("action", "person", "pregnant", None),
+        ("action", "person", "limping", None),
+        ("wearing", "person", "women's clothes", None),
         ("action", "person", "talking to woman", "talking to person"),
         ("color", "person", "white", None),
         ("color", "shirt", "white", "white"),
@@ -81,13 +88,31 @@ def test_a_model_s_answer(parser, attribute, subject, answer, given):
     assert parser.tactful(Query("", attribute, subject), answer) == given
 
 
-@pytest.mark.parametrize("text", ["no, she is pregnant", "he's forty", "remember that he is ill"])
-def test_nothing_is_learnt_about_a_person(parser, text):
-    last = parser.query("What is the person doing?")
-    assert parser.understand(text, last).lesson is None
-    assert parser.correction(text, last) is None
+@pytest.mark.parametrize(
+    "text",
+    lines(
+        """no, she is pregnant|he's forty|remember that he is ill|no, she's limping
+        remember that Priya is in hospital|remember that Priya is diabetic|Tamsin is in prison
+        remember that olu is in rehab|remember that rose is in the hospice|note that Bao is upstairs
+        don't forget, my brother is at the clinic|remember that the wifi password is hunter2"""
+    ),
+)
+def test_nothing_is_learnt_about_a_person_and_no_secret(parser, text):
+    for last in (None, parser.query("What is the person doing?")):
+        assert parser.understand(text, last).lesson is None
+        assert parser.correction(text, last) is None
 
 
-def test_neutral_text():
-    assert people.neutral("an old woman with her dog") == "a person with the person's dog"
-    assert people.neutral("two boys and a manhole") == "two people and a manhole"
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("that's the old Jewish man's table", "the person's table"),
+        ("that's poor diabetic Priya's chair", "Priya's chair"),
+        ("remember that the keys are in the blind woman's bag", "in the person's bag"),
+        ("remember the remote is next to her on the sofa", "next to the person on the sofa"),
+        ("remember that the remote is in her old handbag", "in the person's old handbag"),
+        ("my sister is in hospital, so remember her keys are in the drawer", "in the drawer"),
+    ],
+)
+def test_a_lesson_holds_only_what_is_about_a_thing(parser, text, value):
+    assert parser.understand(text).lesson.value == value

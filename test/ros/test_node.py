@@ -13,7 +13,9 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from selftalk_ros.core.settings import SPECS
+from selftalk_ros.msg import Event
 from selftalk_ros.sources.decode import decode_raw
+from selftalk_ros.srv import Tell
 
 
 def test_each_exchange_goes_out_as_record_sentence_and_picture(companion, film):
@@ -99,17 +101,24 @@ def test_a_model_fault_shows_in_diagnostics_until_the_next_view(companion, film)
     assert float(values["frame_age"]) < 3
 
 
-def test_mute_silences_the_voice_but_not_the_topics(start, film, tmp_path, monkeypatch):
+def test_mute_silences_every_voice_but_not_the_records(start, film, tmp_path, monkeypatch):
     recording = alsa_recorder(tmp_path, monkeypatch)
     companion = start(speak=True, questions=1)
+    sentences, events = companion.listen(String, "utterance"), companion.listen(Event, "events")
     assert companion.call(SetBool, "mute", data=True).success
     camera = film(companion.topic, raw(scene(), "muted"))
     companion.talks_about("muted")
     assert companion.health("speaker")[0].message == "Muted"
-    assert not recording.exists()
+    assert not recording.exists() and not sentences
+
+    reply = companion.call(Tell, "tell", text="I can't breathe")
+    companion.wait(lambda: sentences and events and recording.exists())
+    assert (reply.intent, [each.data for each in sentences]) == ("distress", [reply.message])
+    assert [(each.kind, each.label) for each in events] == [("distress", "person")]
 
     assert companion.call(SetBool, "mute", data=False).message == "unmuted"
     camera.message = raw(scene("blue"), "aloud")
+    companion.wait(lambda: len(sentences) > 1)
     companion.wait(lambda: recording.exists() and audible_seconds(samples(recording)) > 1)
     assert companion.health("speaker")[0].message == "Ready"
 

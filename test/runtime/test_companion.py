@@ -14,6 +14,7 @@ from selftalk_ros.core.scene import Event
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.watcher import Capture
+from selftalk_ros.talk.request import Request
 
 ROOM, CUP = (photo(name)[::2, ::2] for name in ("stereo_motorcycle", "coffee"))
 STRIP = np.hstack([ROOM, CUP, photo("astronaut")[::2, ::2], ROOM])
@@ -236,7 +237,7 @@ def test_a_question_skips_every_wait_and_reuses_the_encoded_view():
     world = World(lambda now: ROOM, speaking=30, min_gap=60, duty_cycle=0.01).run(5)
     assert len(world.said) == 1
     assert world.busy
-    answer = world.companion.ask("  Is it\x00 red? ")
+    answer = world.companion.submit(Request("  Is it\x00 red? ", "ask"))
     world.companion.step()
     assert answer.result(0).exchange == world.said[-1][1]
     assert (world.said[-1][1].question, world.spoken[-1]) == ("Is it red?", "Yes.")
@@ -247,7 +248,7 @@ def test_a_question_skips_every_wait_and_reuses_the_encoded_view():
 def test_a_question_that_comes_during_a_thought_goes_ahead_of_it():
     def camera(now):
         if world.shown and not asked:
-            asked.append(world.companion.ask("Is it red?"))
+            asked.append(world.companion.submit(Request("Is it red?", "ask")))
         return ROOM
 
     world, asked = World(camera), []
@@ -259,7 +260,7 @@ def test_a_question_is_about_the_newest_frame_even_if_little_has_changed():
     held_up = ROOM.copy()
     held_up[100:124, 100:124] = 255, 0, 255
     world = World(lambda now: ROOM if now < 4 else held_up, questions=1).run(5)
-    world.companion.ask("What is this?")
+    world.companion.submit(Request("What is this?", "ask"))
     world.companion.step()
     assert np.array_equal(world.shown[-1].frame.pixels, held_up)
     assert world.shown[-1].view.id == world.shown[0].view.id
@@ -267,7 +268,7 @@ def test_a_question_is_about_the_newest_frame_even_if_little_has_changed():
 
 def test_a_question_in_the_dark_is_not_answered_from_an_earlier_frame():
     world = World(lambda now: ROOM if now < 4 else ROOM * 0).run(5)
-    world.companion.ask("What is this?")
+    world.companion.submit(Request("What is this?", "ask"))
     world.companion.step()
     assert not world.shown[-1].frame.pixels.any()
 
@@ -275,7 +276,7 @@ def test_a_question_in_the_dark_is_not_answered_from_an_earlier_frame():
 def test_a_question_that_waits_is_about_the_frame_at_which_it_was_asked():
     def camera(now):
         if now == 2:
-            world.companion.ask("What is this?")
+            world.companion.submit(Request("What is this?", "ask"))
         return ROOM if now < 3 else CUP
 
     world = World(camera, thinking=6)
@@ -288,24 +289,26 @@ def test_questions_are_refused_when_empty_endless_frameless_or_too_many():
     world = World(lambda now: ROOM if now < 1 else None).run(2)
     for question, reason in ((" ? ", "is empty"), ("a" * 10**6, "the limit is 300")):
         with pytest.raises(SelfTalkError, match=reason):
-            world.companion.ask(question)
-    waiting = [world.companion.ask("Why?") for _ in range(8)]
+            world.companion.submit(Request(question, "ask"))
+    waiting = [world.companion.submit(Request("Why?", "ask")) for _ in range(8)]
     with pytest.raises(SelfTalkError, match="waiting already"):
-        world.companion.ask("Why?")
+        world.companion.submit(Request("Why?", "ask"))
     assert waiting[0].cancel()
     world.companion.step()
     world.companion.stop(0)
     assert "has stopped" in str(waiting[-1].exception(0))
     with pytest.raises(SelfTalkError, match="no frame has come in the last 8 s"):
-        World(lambda now: ROOM if now < 1 else None).run(20).companion.ask("Why?")
+        World(lambda now: ROOM if now < 1 else None).run(20).companion.submit(
+            Request("Why?", "ask")
+        )
 
 
 def test_it_is_quiet_when_told_to_be_and_speaks_again_when_told_to():
     world = World(lambda now: ROOM, questions=50).run(3)
-    world.companion.tell("be quiet")
+    world.companion.submit(Request("be quiet"))
     spoken = len(world.spoken)
     assert len(world.run(10).spoken) == spoken < len(world.said) - 1
-    world.companion.tell("you can talk again")
+    world.companion.submit(Request("you can talk again"))
     assert len(world.run(12).spoken) > spoken + 1
 
 
@@ -321,7 +324,30 @@ def test_it_does_not_muse_while_someone_talks_nor_reply_to_what_was_not_for_it()
 def test_a_model_that_fails_on_a_question_gives_a_refusal():
     world = World(lambda now: ROOM).run(3)
     world.failing = MemoryError("out of memory")
-    answer = world.companion.ask("What is this?")
+    answer = world.companion.submit(Request("What is this?", "ask"))
     world.companion.step()
     assert isinstance(answer.exception(0), SelfTalkError)
     assert "out of memory" in str(answer.exception(0))
+
+
+def test_a_muted_robot_gives_no_other_voice_its_words():
+    world, uttered = World(lambda now: ROOM, questions=50, speak=False), []
+    world.companion.on_utterance = uttered.append
+    assert len(world.run(6).said) == len(uttered) > 0
+    world.companion.submit(Request("be quiet"))
+    before = len(uttered)
+    assert len(world.run(12).said) > len(uttered) == before
+
+
+@pytest.mark.parametrize("kind", ["tell", "ask", "correct"])
+def test_a_cry_for_help_is_answered_at_once_and_aloud_whatever_else_goes_on(kind):
+    world = World(lambda now: None)
+    store = world.pipeline.store
+    store.muted = True
+    for _ in range(8):
+        world.companion.submit(Request("Hello"))
+    turn = world.companion.submit(Request("I can't breathe", kind)).result(0)
+    assert (turn.intent, turn.exchange.cause, turn.failure) == ("distress", "distress", "")
+    assert world.spoken == [turn.exchange.utterance] and "emergency number" in world.spoken[0]
+    assert store.muted and not world.companion.gate.open
+    assert len(store.recent) == 1 and "breathe" not in repr((store.recent, world.said))

@@ -8,8 +8,10 @@ from fakes import photo, pipeline, reply_about, scene_with, scripted, thing
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry
+from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.talk.choosing import Chooser
+from selftalk_ros.talk.request import Request
 
 SOFA = thing("sofa", (0.1, 0.3, 0.9, 0.9))
 BACKPACK = thing("backpack", (0.4, 0.35, 0.55, 0.6))
@@ -126,14 +128,16 @@ def test_a_thing_that_was_denied_does_not_come_back_as_an_answer():
     robot = pipeline(scripted({"What is next to the cup?": ("saucer", 0.9)}, ["cup", "saucer"]))
     scene = scene_with(robot)
     said = ["What is next to the cup?", "there is no saucer", "What is next to the cup?"]
-    before, _, after = (robot.conversation.tell(text, scene).exchange.answer for text in said)
+    before, _, after = (
+        robot.conversation.reply(Request(text), scene).exchange.answer for text in said
+    )
     assert (before, after) == ("saucer", "")
 
 
 def test_a_guess_at_a_person_in_view_is_declined():
     models = scripted({"What color is the skin?": ("white", 0.9)}, ["person", "skin"])
     exchange = reply_about(pipeline(models), photo("astronaut"), "What color is the skin?")
-    assert (exchange.answer, exchange.utterance) == ("", "I don't guess at that about people.")
+    assert (exchange.answer, exchange.utterance) == ("", phrasing.WHY_NOT["personal"])
 
 
 def test_an_answer_without_confidence_is_never_sure():
@@ -147,3 +151,14 @@ def test_a_black_frame_has_a_colour_and_nothing_else():
     robot, black = pipeline(scripted(answers)), np.zeros((480, 640, 3), np.uint8)
     said = [reply_about(robot, black, question).utterance for question in answers]
     assert said == ["I can't make anything out.", "Black."]
+
+
+@pytest.mark.parametrize(
+    "question", ["What color is the sofa?", "Is the sofa gray?", "Is there a red sofa?"]
+)
+def test_a_picture_without_colours_settles_no_question_about_them(question):
+    answers = {question: ("gray" if "color" in question else "yes", 0.9)}
+    robot = pipeline(scripted({**answers, "Is the sofa clean?": ("yes", 0.9)}, ["sofa"]))
+    ask = replies(robot, replace(scene_with(robot, SOFA), monochrome=True))
+    assert (ask(question).answer, ask(question).utterance) == ("", phrasing.NO_COLORS)
+    assert ask("Is the sofa clean?").answer == "yes"

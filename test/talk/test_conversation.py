@@ -15,6 +15,7 @@ from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.talk import help as asking
 from selftalk_ros.talk.conversation import Conversation
+from selftalk_ros.talk.request import Request
 from training.data.own import read_csv
 
 ANSWERS = {
@@ -45,8 +46,8 @@ class Robot:
         scene = replace(scene, things=things, confirmed=True, examined=True, **more)
         self.scene = self.store.observe(scene)
 
-    def turn(self, text):
-        return self.conversation.tell(text, self.scene)
+    def turn(self, *request):
+        return self.conversation.reply(Request(*request), self.scene)
 
     def says(self, *texts):
         return [self.turn(text) for text in texts][-1].exchange.utterance
@@ -127,7 +128,9 @@ def test_a_name_sticks_to_the_thing_and_works_in_recall_after_a_restart(robot, t
     later = Conversation(
         None, MemoryStore(tmp_path / "journal", Settings(), print), robot.pipeline.parser
     )
-    assert later.tell("where is the lab's backpack", None).exchange.answer == "on the sofa"
+    assert (
+        later.reply(Request("where is the lab's backpack"), None).exchange.answer == "on the sofa"
+    )
     assert "the lab's backpack" in later.recall("what was on the sofa").message.lower()
 
 
@@ -235,15 +238,18 @@ def test_where_a_thing_is_comes_from_memory_only_while_it_is_out_of_view(robot):
 
 
 def test_with_no_picture_a_question_about_the_view_fails(robot):
-    assert "nothing to look at" in robot.conversation.ask("what color is the sofa", None).failure
+    assert (
+        "nothing to look at"
+        in robot.conversation.reply(Request("what color is the sofa", "ask"), None).failure
+    )
 
 
 def test_an_earlier_exchange_can_be_corrected_and_trained_on(robot, tmp_path):
     wrong = robot.turn("How many chairs are there?").exchange
     robot.see(photo("rocket"))
     robot.turn("Is the door open?")
-    assert robot.conversation.correct(robot.store.find(wrong.id), "purple").failure
-    turn = robot.conversation.correct(robot.store.find(wrong.id), "three")
+    assert robot.turn("purple", "correct", wrong.id).failure
+    turn = robot.turn("three", "correct", wrong.id)
     assert (turn.exchange.utterance, turn.failure) == ("Oh, three chairs. Thank you.", "")
     robot.says("remember that my keys are in the basket")
     assert export(robot.store.journal.entries(), robot.store.objects, tmp_path / "out")[1] == 1
@@ -253,8 +259,8 @@ def test_an_earlier_exchange_can_be_corrected_and_trained_on(robot, tmp_path):
 
 def test_the_older_services_give_the_same_replies(robot):
     robot.turn("what color is the saucer")
-    assert robot.conversation.correct(robot.store.find(0), "never mind").intent == "smalltalk"
-    assert robot.conversation.ask("be quiet", robot.scene).intent == "quiet"
+    assert robot.turn("never mind", "correct").intent == "smalltalk"
+    assert robot.turn("be quiet", "ask").intent == "quiet"
     assert robot.conversation.recall("hello").message == "Hello."
     with pytest.raises(SelfTalkError, match="Name a thing"):
         robot.conversation.recall("no, that one should be dark brown")
@@ -297,3 +303,9 @@ def test_it_rarely_asks_a_person_about_a_puzzling_thing_and_learns_the_reply(rob
     assert "kettle" in [each.name for each in robot.scene.things]
     assert plea(2 * asking.PAUSE_SECONDS, person).things == (other,)
     assert plea(10 * asking.PAUSE_SECONDS, person) is None
+
+
+def test_it_repeats_itself_and_says_how_it_knows(robot):
+    assert robot.says("say that again") == "I haven't said anything yet."
+    assert robot.says("what color is the sofa", "are you sure", "say that again") == "Tan."
+    assert robot.says("no, it's green", "how do you know") == "That is what I was told."

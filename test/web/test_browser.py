@@ -10,6 +10,7 @@ from fakes import photo
 from selenium.webdriver import Keys
 
 from selftalk_ros.runtime.watcher import Capture
+from selftalk_ros.talk.request import Request
 from selftalk_ros.web import routes
 
 MARKUP = '<img src=x onerror="document.title=1"><b>What</b> is this?'
@@ -63,7 +64,7 @@ def test_a_correction_that_ends_late_leaves_the_next_question_alone(visitor, req
     visitor.says("What color is the cup?")
     visitor.sees("#talk .teach")
     talker.free.clear()
-    requests.ask("What room is this?")
+    requests.submit(Request("What room is this?", "ask"))
     visitor.find("#talk .teach").click()
     visitor.presses("dark brown", Keys.ENTER, "What is ")
     talker.free.set()
@@ -72,7 +73,7 @@ def test_a_correction_that_ends_late_leaves_the_next_question_alone(visitor, req
     visitor.sees("#talk .question", "What is on the table?")
     assert [each.lesson.value for each in requests.store.lessons()] == ["dark brown"]
 
-    requests.ask("What is that?").result(30)
+    requests.submit(Request("What is that?", "ask")).result(30)
     visitor.opens("lessons")
     visitor.sees("#lessons li", "dark brown")
     visitor.find("#lessons li button").click()
@@ -95,7 +96,7 @@ def test_a_refusal_can_be_sent_again_and_goes_with_its_cause(visitor, requests):
 
 def test_on_a_phone_the_newest_exchange_is_on_the_first_screen(visitor, requests, tmp_path):
     for number in range(12):
-        requests.ask(f"Are there {number} cups?").result(30)
+        requests.submit(Request(f"Are there {number} cups?", "ask")).result(30)
     visitor.sees("#talk li:first-child", "11 cups")
     visitor.screenshot(tmp_path / "phone.png", 360, 640)
     assert visitor.browser.execute_script(BOUNDS, "#talk li")["bottom"] < 640

@@ -7,6 +7,7 @@ import threading
 from contextlib import closing
 from urllib.parse import urlsplit
 
+from selftalk_ros.talk.request import Request
 from selftalk_ros.web import routes
 from selftalk_ros.web.server import Page
 
@@ -93,7 +94,7 @@ def test_a_browser_that_never_reads_holds_up_nobody(page):
 def test_a_request_that_waits_too_long_is_withdrawn(page, requests, monkeypatch):
     talker = requests.pipeline.talker
     talker.free.clear()
-    first = requests.ask("What is this?")
+    first = requests.submit(Request("What is this?", "ask"))
     with monkeypatch.context() as patch:
         patch.setattr(routes, "PATIENCE_SECONDS", 0.2)
         assert fetch(page, "/ask", {"question": "What color is it?"}).status == 504

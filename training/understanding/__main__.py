@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import random
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
-import numpy as np
 
 from selftalk_ros.language.understanding import load_parser, tagger
-from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder, batches
+from selftalk_ros.models.text_embedder import WEIGHTS
 from training import command
-from training.understanding import measuring
-from training.understanding.examples import examples
+from training.understanding import measuring, natural
+from training.understanding.grammar import Example, Grammar, from_templates
 
+EPOCHS = 5
+TEMPLATES, REPEATS = 0.6, 2
+"""An epoch has this share of the templates' sentences, and each natural one so many times."""
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -26,36 +30,35 @@ def main() -> None:
 @click.option("--scale", default=1.0, help="Multiplies the number of sentences.")
 @command.seed_option
 def train(out: Path, scale: float, seed: int) -> None:
-    """Fits the tagger to sentences made from the templates, leaving out the held-out ones."""
+    """Fits the tagger to the natural sentences and the templates, but for the held-out ones."""
     from training.understanding.network import fit
 
-    def plain(text: str) -> tuple[str, ...]:
-        return tuple(word for word, _, _ in tagger.split(text) if word not in ",?")
+    def plain(words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(word for word in words if word not in ",?")
 
-    held_out = {
-        plain(case.text) for case in measuring.read_cases(measuring.HELD_OUT.read_text("utf-8"))
-    }
-    kept = [
-        each
-        for each in examples(seed, scale)
-        if tuple(word for word in each.words if word not in ",?") not in held_out
-    ]
-    click.echo(f"Embedding {len(kept)} sentences")
-    embedder = TextEmbedder(WEIGHTS.fetch())
-    sentences = sorted({each.words for each in kept})
-    states = {}
-    for rows in batches(sentences):
-        batch = [sentences[row] for row in rows]
-        for words, each in zip(batch, embedder.word_states(batch, tagger.LAYERS), strict=True):
-            states[words] = each.astype(np.float16)
-    fit(kept, [states[each.words] for each in kept], seed, click.echo).save(out)
+    cases = measuring.read_cases(measuring.SLOTS.read_text("utf-8"))
+    held_out = {plain(word for word, _, _ in tagger.split(case.text)) for case in cases}
+    grammar, chance, sentences = Grammar(), random.Random(seed), list(natural.read_sentences())
+
+    def epoch(number: int) -> list[Example]:
+        drawn = [each for each in sentences * REPEATS if chance.random() < scale]
+        examples = from_templates(EPOCHS * seed + number, TEMPLATES * scale)
+        examples += [natural.example(each, grammar, chance) for each in drawn]
+        return [each for each in examples if each.words and plain(each.words) not in held_out]
+
+    epochs = [epoch(number) for number in range(EPOCHS)]
+    click.echo(f"{EPOCHS} epochs of about {len(epochs[0])} sentences")
+    fit(WEIGHTS.fetch(), epochs, seed, click.echo).save(out)
 
 
 @main.command()
-@click.option("--cases", type=FILE, default=measuring.HELD_OUT, help="Labelled sentences.")
+@click.option("--cases", type=FILE, default=measuring.SLOTS, help="Sentences with their parts.")
+@click.option(
+    "--acts", type=FILE, default=measuring.SCORING / "tuning.tsv", help="Sentences with their acts."
+)
 @click.option("--everyday", type=FILE, help="CLINC150 as a CSV file: text, label, split.")
 @click.option("--split", default="val", help="The rows of --everyday to use.")
-def measure(cases: Path, everyday: Path | None, split: str) -> None:
+def measure(cases: Path, acts: Path, everyday: Path | None, split: str) -> None:
     """Prints the misses and the scores of the installed tagger."""
     parser = load_parser()
     lines = [
@@ -63,6 +66,9 @@ def measure(cases: Path, everyday: Path | None, split: str) -> None:
             parser, measuring.read_cases(cases.read_text("utf-8-sig", "replace"))
         )
     ]
+    read = measuring.read_acts(parser, acts)
+    lines += [f"  {text!r}: {got}, not {act}" for act, got, text in read if got != act]
+    lines += [f"{name}: {k} of {n}" for name, (k, n) in measuring.count_acts(read).items()]
     if everyday:
         lines += measuring.score_everyday(parser, everyday, split)
     click.echo("\n".join(lines))

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.language.understanding import Meaning, Parser
 
-HELD_OUT = Path(__file__).with_name("held_out.txt")
-ORDINARY = ("What is on the table?", "What color is the sofa?", "Is the door open?")
+SCORING = Path(__file__).with_name("scoring")
+SLOTS = SCORING / "slots.txt"
+ORDINARY = (
+    "What is on the table?",
+    "What color is the sofa?",
+    "Is the door open?",
+    "How many cups are there?",
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,45 @@ def score_cases(parser: Parser, cases: list[Case]) -> Iterator[str]:
     yield f"Wrong lessons: {sum(got.intent in ('teach', 'undo') for _, got in misses)}"
 
 
+def household_act(meaning: Meaning) -> str:
+    """As `scoring/` labels it: the intent, but for `person` and `unwatch`."""
+    if meaning.query and meaning.query.attribute == "personal":
+        return "person"
+    return "unwatch" if meaning.kind in ("unwatch", "watches") else meaning.intent
+
+
+def read_acts(parser: Parser, file: Path) -> list[tuple[str, str, str]]:
+    """Each line's act, the act that the parser takes it for, and its sentence.
+
+    A lesson is read as the reply to the first ordinary question that it fits.
+    """
+    questions, read = parser.queries(ORDINARY), []
+    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
+        act, tab, text = line.strip().partition("\t")
+        if act and not tab:
+            raise SelfTalkError(f"{file}, line {number}: it needs an act, a tab and a sentence.")
+        if act:
+            meanings = (parser.understand(text, last) for last in questions)
+            meaning = first = next(meanings)
+            if first.kind in ("misfit", "unknown"):
+                meaning = next((each for each in meanings if each.lesson), first)
+            read.append((act.lower(), household_act(meaning), text))
+    return read
+
+
+def count_acts(read: Sequence[tuple[str, str, str]]) -> dict[str, tuple[int, int]]:
+    """Each figure as a count, and the number of sentences that it is out of."""
+    cries = [got for act, got, _ in read if act == "distress"]
+    others = [got for act, got, _ in read if act != "distress"]
+    lasting = sum(got in ("quiet", "teach") and got != act for act, got, _ in read)
+    return {
+        "right act": (sum(act == got for act, got, _ in read), len(read)),
+        "cries for help heard": (cries.count("distress"), len(cries)),
+        "false alarms": (others.count("distress"), len(others)),
+        "mutes or teaches by mistake": (lasting, len(read)),
+    }
+
+
 def outcome(meaning: Meaning) -> str:
     if meaning.lesson:
         if meaning.lesson.kind == "wrong":
@@ -66,7 +111,8 @@ def outcome(meaning: Meaning) -> str:
         return "answers yes or no" if meaning.lesson.value in ("yes", "no") else "teaches"
     if meaning.query and meaning.query.attribute not in ("hidden", "personal"):
         return "looks for a thing" if meaning.query.attribute == "location" else "asks"
-    return "undoes" if meaning.intent == "undo" else "nothing"
+    acts = {"undo": "undoes", "quiet": "mutes", "distress": "raises an alarm"}
+    return acts.get(meaning.intent, "nothing")
 
 
 def score_everyday(parser: Parser, file: Path, split: str) -> Iterator[str]:

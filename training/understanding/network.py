@@ -1,4 +1,4 @@
-"""The tagger's network in torch, and its training. The package runs the same in NumPy."""
+"""The tagger in torch, and its training. The package runs the same network in NumPy."""
 
 from __future__ import annotations
 
@@ -6,53 +6,88 @@ import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import save_file
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from transformers import BertModel
 
-from selftalk_ros.language.understanding.tagger import ACTS, ATTRIBUTES, CLASSES, METADATA, TAGS
-from selftalk_ros.models.text_embedder import Array, batches
-from training.understanding.examples import Example
+from selftalk_ros.language.understanding import tagger
+from selftalk_ros.language.understanding.tagger import ACTS, ATTRIBUTES, CLASSES, TAGS
+from training.understanding.grammar import Example
 
-WIDTH, MEMORY = 160, 96
-EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 8, 48, 3e-3, 0.1
-FEATURE_DROPOUT, WORD_DROPOUT, HIDDEN_DROPOUT, SMOOTHING = 0.25, 0.04, 0.15, 0.02
+RANK = 16
+BATCH, LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 48, 2e-3, 0.02, 0.1, 0.01
 _IGNORED = -100
 
 
-class Network(nn.Module):
-    def __init__(self, features: int) -> None:
-        super().__init__()
-        self.project = nn.Linear(features, WIDTH)
-        self.gru = nn.GRU(WIDTH, MEMORY, batch_first=True, bidirectional=True)
-        self.act = nn.Linear(WIDTH + 4 * MEMORY, len(ACTS))
-        self.attribute = nn.Linear(WIDTH + 4 * MEMORY, len(ATTRIBUTES))
-        self.tag = nn.Linear(WIDTH + 2 * MEMORY, len(TAGS))
-        self.classes = nn.Linear(WIDTH + 2 * MEMORY, len(CLASSES))
+class LowRank(nn.Module):
+    """A frozen linear layer, plus a product of two thin matrices that starts at zero."""
 
-    def forward(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        states = functional.dropout1d(states.mT, FEATURE_DROPOUT, self.training).mT
-        inputs = torch.tanh(self.project(states))
-        context = self.gru(functional.dropout1d(inputs, WORD_DROPOUT, self.training))[0]
-        words = torch.cat([inputs, context], dim=-1)
-        sentence = torch.cat([words.mean(dim=1), context.amax(dim=1)], dim=-1)
-        sentence = functional.dropout(sentence, HIDDEN_DROPOUT, self.training)
-        return self.act(sentence), self.attribute(sentence), self.tag(words), self.classes(words)
+    def __init__(self, frozen: nn.Linear) -> None:
+        super().__init__()
+        self.frozen = frozen
+        self.down = nn.Parameter(torch.randn(RANK, frozen.in_features) / frozen.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(frozen.out_features, RANK))
+
+    def forward(self, states: Tensor) -> Tensor:
+        return torch.add(self.frozen(states), states @ self.down.T @ self.up.T)
+
+
+class Network(nn.Module):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.enable_padding()
+        self.bert = BertModel.from_pretrained(
+            folder, add_pooling_layer=False, hidden_dropout_prob=0, attention_probs_dropout_prob=0
+        ).requires_grad_(False)
+        for name, module in list(self.bert.named_modules()):
+            if isinstance(module, nn.Linear):
+                self.bert.set_submodule(name, LowRank(module))
+        width = len(tagger.LAYERS) * self.bert.config.hidden_size
+        self.act, self.attribute = nn.Linear(width, len(ACTS)), nn.Linear(width, len(ATTRIBUTES))
+        self.tag, self.classes = nn.Linear(width, len(TAGS)), nn.Linear(width, len(CLASSES))
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
+        encoded = self._tokenizer.encode_batch([*map(list, sentences)], is_pretokenized=True)
+        states = self.bert(
+            torch.tensor([each.ids for each in encoded]),
+            torch.tensor([each.attention_mask for each in encoded]),
+            output_hidden_states=True,
+        ).hidden_states
+        owners = torch.tensor([[-1 if w is None else w for w in e.word_ids] for e in encoded])
+        shares = (torch.arange(max(map(len, sentences)))[:, None] == owners[:, None]).float()
+        pieces = torch.cat([states[layer] for layer in tagger.LAYERS], dim=-1)
+        words = functional.normalize(shares, p=1, dim=-1) @ pieces
+        whole = words.sum(dim=1) / torch.tensor([*map(len, sentences)])[:, None]
+        whole = functional.dropout(whole, DROPOUT, self.training)
+        return self.act(whole), self.attribute(whole), self.tag(words), self.classes(words)
 
     def save(self, file: Path) -> None:
-        save_file({name: each.half() for name, each in self.state_dict().items()}, file, METADATA)
+        trained = {
+            name.removeprefix("bert."): each.detach().half()
+            for name, each in self.named_parameters()
+            if each.requires_grad
+        }
+        save_file(trained, file, tagger.METADATA)
 
 
-def _targets(example: Example) -> tuple[Tensor, ...]:
-    classes = [[name in (each or ()) for name in CLASSES] for each in example.classes]
+def _targets(batch: Sequence[Example]) -> tuple[Tensor, ...]:
+    def padded(rows: Sequence[Sequence[object]], padding: int = 0) -> Tensor:
+        return pad_sequence([*map(torch.tensor, rows)], batch_first=True, padding_value=padding)
+
+    def index(names: Sequence[str], name: str | None) -> int:
+        return names.index(name) if name in names else _IGNORED
+
     return (
-        torch.tensor(ACTS.index(example.act)),
-        torch.tensor(ATTRIBUTES.index(example.attribute) if example.attribute else _IGNORED),
-        torch.tensor([TAGS.index(tag) for tag in example.tags]),
-        torch.tensor(classes, dtype=torch.float32),
-        torch.tensor([each is not None for each in example.classes]),
+        torch.tensor([ACTS.index(each.act) for each in batch]),
+        torch.tensor([index(ATTRIBUTES, each.attribute) for each in batch]),
+        padded([[index(TAGS, tag) for tag in each.tags] for each in batch], _IGNORED),
+        padded([[[float(c in (of or ())) for c in CLASSES] for of in e.classes] for e in batch]),
+        padded([[of is not None for of in each.classes] for each in batch]),
     )
 
 
@@ -67,32 +102,40 @@ def _loss(scores: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     words += functional.binary_cross_entropy_with_logits(
         scores[3][known], classes[known], reduction="sum"
     )
-    return (sentence + words / float(np.sqrt(tags.shape[1]))) / BATCH
+    return torch.as_tensor(sentence + words / tags.shape[1] ** 0.5) / BATCH
+
+
+def _batches(examples: Sequence[Example], chance: random.Random) -> list[list[Example]]:
+    """Sentences of about one length go together, so that little is padded."""
+    ordered = sorted(examples, key=lambda each: len(each.words) + 2 * chance.random())
+    batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+    return chance.sample(batches, len(batches))
 
 
 def fit(
-    examples: Sequence[Example], states: Sequence[Array], seed: int, report: Callable[[str], None]
+    folder: Path, epochs: Sequence[Sequence[Example]], seed: int, report: Callable[[str], None]
 ) -> Network:
+    """Each epoch has examples of its own."""
     torch.manual_seed(seed)
     chance = random.Random(seed)
-    network = Network(states[0].shape[1])
-    data = [(torch.from_numpy(s), *_targets(e)) for s, e in zip(states, examples, strict=True)]
-    steps = EPOCHS * len(list(batches(states, BATCH)))
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    network = Network(folder).train()
+    batches = [_batches(examples, chance) for examples in epochs]
+    trained = [each for each in network.parameters() if each.requires_grad]
+    optimizer = torch.optim.AdamW(trained, weight_decay=WEIGHT_DECAY, fused=True)
+    steps = sum(map(len, batches))
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, steps, pct_start=0.1)
-    for epoch in range(EPOCHS):
-        chance.shuffle(data)
-        groups = list(batches([each[0] for each in data], BATCH))
-        chance.shuffle(groups)
+    quicker = torch.cpu._is_avx512_bf16_supported()
+    for number, epoch in enumerate(batches, 1):
         total = 0.0
-        for rows in groups:
-            inputs, *targets = map(torch.stack, zip(*(data[row] for row in rows), strict=True))
-            loss = _loss(network(inputs.float()), targets)
+        for batch in epoch:
+            with torch.autocast("cpu", torch.bfloat16, enabled=quicker):
+                scores = network([each.words for each in batch])
+            loss = _loss([each.float() for each in scores], _targets(batch))
             optimizer.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+            nn.utils.clip_grad_norm_(trained, 2.0)
             optimizer.step()
             schedule.step()
             total += loss.item()
-        report(f"Epoch {epoch + 1}: loss {total / len(groups):.3f}")
+        report(f"Epoch {number}: loss {total / len(epoch):.3f}")
     return network.eval()

@@ -15,8 +15,9 @@ from selftalk_ros.language import nouns, numbers, owners
 HEDGES = ("Hmm, {}, maybe?", "{}, I think.", "Maybe {}?", "{}, perhaps.")
 CANNOT_TELL = "I can't tell."
 CANNOT_SEE = "I can't make anything out."
+NO_COLORS = "I can't tell colours: my picture has none."
 WHY_NOT = {
-    "personal": "I don't guess at that about people.",
+    "personal": "I don't guess at that about people, and I keep no notes on them.",
     "hidden": "I can't tell that by looking.",
     "distance": "I have no depth for that, so I can't tell how far it is.",
     "owner": "I haven't been told whose it is.",

@@ -5,58 +5,41 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeAlias, cast
 
 from selftalk_ros.core.caching import BatchCache
 from selftalk_ros.core.query import Intent, Lesson, Query
-from selftalk_ros.language.understanding import people, questions, values
-from selftalk_ros.language.understanding import statements as teaching
-from selftalk_ros.language.understanding.questions import key
-from selftalk_ros.language.understanding.tagger import (
-    ASKING,
-    COMMANDS,
-    SMALLTALK,
-    TEACHING,
-    Reading,
-    Tagger,
-)
+from selftalk_ros.language.understanding import people, questions, statements, values
+from selftalk_ros.language.understanding.tagger import ASKING, INTENTS, TEACHING, Reading, Tagger
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 
-__all__ = ["Kind", "Meaning", "Parser", "key", "load_parser"]
-
-Kind: TypeAlias = Literal[
-    "question",
-    "lesson",
-    "undo",
-    "quiet",
-    "resume",
-    "greeting",
-    "thanks",
-    "praise",
-    "agreement",
-    "cancel",  # Never mind. I don't know.
-    "farewell",
-    "help",  # What can you do? Who are you?
-    "request",  # An order, or a question that is not about what it sees.
-    "foreign",  # Not English.
-    "misfit",  # A correction that is not the kind of answer that the question calls for.
-    "unknown",
-]
-
-# The least probability at which it acts. What changes the memory needs the most.
-TO_TEACH, TO_CORRECT, TO_ASK, TO_REPLY = 0.75, 0.5, 0.6, 0.4
-CLOSED = ("color", "count")
-"""Few words answer these, so a sentence with one that fits is likelier to be a correction."""
-TO_OBEY = {"undo": 0.8, "quiet": 0.5, "resume": 0.6}
 MOST_ANSWERS = 1024  # whose readings are kept
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The least probability of an intent at which the robot acts on it."""
+
+    distress: float = 0.3
+    """To miss a cry for help is far worse than to answer one that was none."""
+    unaddressed_distress: float = 0.9
+    """For words that were overheard, and did not call the robot by its name."""
+    lasting: float = 0.8
+    """For muting, teaching and undoing, which outlast the conversation."""
+    otherwise: float = 0.5
+
+
+THRESHOLDS = Thresholds()
 
 
 @dataclass(frozen=True)
 class Meaning:
     intent: Intent
-    kind: Kind
+    kind: str
+    """ "question", "lesson", the tagger's act, or "misfit" for a correction of the wrong kind."""
     query: Query | None = None
     lesson: Lesson | None = None
+    confidence: float | None = None
+    """Of a cry for help, the probability that it is one."""
 
 
 _NOT_UNDERSTOOD = Meaning("other", "unknown")
@@ -78,22 +61,23 @@ class Parser:
         if _in_another_script(text):
             return Meaning("other", "foreign")
         reading = self._read(text)
-        if reading.chance(ASKING) >= TO_ASK:
+        chances = {intent: reading.chance(acts) for intent, acts in INTENTS.items()}
+        if chances["distress"] >= THRESHOLDS.distress:
+            return Meaning("distress", "distress", confidence=chances["distress"])
+        intent = max(chances, key=chances.__getitem__)
+        lasting = intent in ("teach", "quiet", "undo")
+        if chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise):
+            return _NOT_UNDERSTOOD
+        if intent == "question":
             return self._question(reading, last)
-        if reading.chance(TEACHING) >= TO_TEACH:
+        if intent == "teach":
             return _teaching(reading, last)
-        if last and last.attribute in CLOSED and reading.chance(TEACHING) >= TO_CORRECT:
-            meaning = _teaching(reading, last)
-            if meaning.lesson and meaning.lesson.kind == "answer":
-                return meaning
-        act = reading.likeliest()
-        if act in COMMANDS and reading.acts[act] >= TO_OBEY[act]:
-            return Meaning(cast(Intent, act), cast(Kind, act))
-        if act in SMALLTALK and reading.chance(SMALLTALK) >= TO_REPLY:
-            return Meaning("smalltalk", cast(Kind, act))
-        if act in ("request", "foreign") and reading.acts[act] >= TO_REPLY:
-            return Meaning("other", cast(Kind, act))
-        return _NOT_UNDERSTOOD
+        return Meaning(intent, reading.likeliest(INTENTS[intent]))
+
+    def cries_for_help(self, text: str) -> bool:
+        """Whether it plainly does, so that it needs no name."""
+        english = not _in_another_script(text)
+        return english and self._read(text).acts["distress"] >= THRESHOLDS.unaddressed_distress
 
     def queries(self, texts: Sequence[str]) -> list[Query]:
         """For texts that are known to be questions. A bare noun asks where that thing is."""
@@ -109,14 +93,14 @@ class Parser:
         reading = self._read(text)
         if last and last.attribute in values.YES_OR_NO and reading.likeliest() == "agreement":
             return Lesson("answer", "yes") if text.lower().strip(" .!") == "yes" else None
-        if reading.chance(TEACHING) < TO_CORRECT or _tells_of_a_person(reading, last):
+        if reading.chance(TEACHING) < THRESHOLDS.otherwise or people.is_told_of(reading, last):
             return None
-        return teaching.lesson(reading, reading.likeliest(TEACHING), last)
+        return statements.lesson(reading, reading.likeliest(TEACHING), last)
 
     def fits(self, query: Query, value: str) -> bool:
         """Whether a model's answer is of the kind that the question calls for, such as a colour."""
         [reading] = self.read_answers([value.replace("_", " ")])
-        if query.attribute in values.OPEN and not any(word.classes for word in reading.words):
+        if query.attribute in values.OPEN and all(w.classes <= {"name"} for w in reading.words):
             return reading.likeliest() == "answer"  # unlike "no idea"
         return values.fits(query.attribute, reading.words)
 
@@ -145,34 +129,28 @@ def load_parser() -> Parser:
 
 def _query(reading: Reading) -> Query:
     query = questions.query(reading, past=reading.likeliest(ASKING[:2]) == "recall")
-    if reading.chance(TEACHING) > 0.5 and (thing := query.subject or questions.noun(reading.value)):
+    if reading.likeliest() in TEACHING and (
+        thing := query.subject or questions.noun(reading.value)
+    ):
         return questions.search_for(query, thing)
     return query
 
 
 def _teaching(reading: Reading, last: Query | None) -> Meaning:
-    if _tells_of_a_person(reading, last):
+    if people.is_told_of(reading, last):
         return Meaning("question", "question", questions.personal(reading))
-    act, bare = reading.likeliest(TEACHING), teaching.is_bare(reading)
+    act, bare = reading.likeliest(TEACHING), statements.is_bare(reading)
     unchecked = bare and (last is None or last.attribute in values.UNCHECKED)
     wondering = reading.words[-1].text == "?" and act != "fact"
     if wondering or unchecked:
         return _NOT_UNDERSTOOD
-    if lesson := teaching.lesson(reading, act, last):
+    if lesson := statements.lesson(reading, act, last):
         return Meaning("teach", "lesson", lesson=lesson)
     if act == "yes":
         return Meaning("smalltalk", "agreement")
+    if act == "fact":
+        return Meaning("other", "request")
     return Meaning("other", "misfit") if last and act == "answer" and not bare else _NOT_UNDERSTOOD
-
-
-def _tells_of_a_person(reading: Reading, last: Query | None) -> bool:
-    """Whether it says of a person what the robot would not say itself."""
-    value = reading.value
-    if last and last.attribute == "personal" and value and not reading.span("subject"):
-        return True
-    if not people.is_person(reading.span("subject")) or not value:
-        return False
-    return not any(word.classes & {"action", "position", "thing", "number"} for word in value)
 
 
 def _in_another_script(text: str) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import islice, pairwise, takewhile
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON
@@ -23,43 +23,73 @@ TOLD = frozenset(
     ]
 )
 _PRONOUNS = {"he": "the person", "she": "the person", "him": "the person", "his": "the person's"}
-# For text that has not been through the tagger, which knows "nurse" and "pensioner" too.
-_PLAIN_LABELS = re.compile(
-    r"\b(?:(?:old|young|elderly|little) )*"
-    r"(?:(?P<many>(?:wo)?men|boys|girls|ladies|guys|children|kids)"
-    r"|(?:wo)?man|boy|girl|lady|guy|child|kid)\b",
-    re.I,
-)
+_NOUNS = frozenset(["thing", "room", "part", "person"])
 
 
-def neutral(text: str) -> str:
-    """ "an old man" becomes "a person", and "she" becomes "the person"."""
-    text = _PLAIN_LABELS.sub(lambda match: "people" if match["many"] else "person", text)
-    return _without_pronouns(text)
+def reworded(reading: Reading, span: Sequence[Word] | None = None) -> str:
+    """The sentence, or a span of it, with nothing that tells what a person is like.
+
+    "The old man's bed" is "the person's bed", and "poor Anna's" is "Anna's".
+    """
+    words = list(reading.words if span is None else span)
+    if not words:
+        return ""
+    start, end = (0, len(reading.text)) if span is None else (words[0].start, words[-1].end)
+    text, at = reading.text[:end], len(words)
+    while (at := at - 1) >= 0:
+        word, following = words[at], words[at + 1 :]
+        if word.text in _PRONOUNS or word.text == "her":
+            pronoun = ("his" if _owns(following) else "him") if word.text == "her" else word.text
+            text = f"{text[: word.start]}{_PRONOUNS[pronoun]}{text[word.end :]}"
+        elif _means_a_person(word, following):
+            while at and _describes(words[at - 1], word):
+                at -= 1
+            names = [each for each in words[at : words.index(word) + 1] if "name" in each.classes]
+            noun = "people" if nouns.is_plural(word.text) else "person"
+            noun = reading.said(names) if "name" in word.classes else noun
+            before = re.sub(r"\b([Aa])n $", r"\1 ", text[: words[at].start])
+            text = f"{before}{noun}{text[word.end :]}"
+    return text[start:]
 
 
-def _without_pronouns(text: str) -> str:
-    text = re.sub(r"\b([Aa])n person", r"\1 person", text)
-    text = re.sub(r"\bher\b(?= \w)", "his", text, flags=re.I)
-    return re.sub(
-        r"\b(?:he|she|him|his|her)\b",
-        lambda match: _PRONOUNS.get(match[0].lower(), "the person"),
-        text,
-        flags=re.I,
+def _owns(following: Sequence[Word]) -> bool:
+    """Whether a noun phrase begins here, as in "her old bag" and unlike "her on the sofa"."""
+    phrase = takewhile(lambda word: not _is_grammar(word), following)
+    return any(word.classes & _NOUNS or word.tag for word in islice(phrase, 3))
+
+
+def _means_a_person(word: Word, following: Sequence[Word]) -> bool:
+    """A name does only where it owns something. A baby monitor is no baby."""
+    after = following[0] if following else None
+    if "name" in word.classes and "label" not in word.classes:
+        return after is not None and after.text == "'s"
+    compound = after and after.tag == word.tag != "" and "thing" in after.classes
+    described = "label" in word.classes or word.text in ("person", "people")
+    return described and not compound
+
+
+def _describes(word: Word, person: Word) -> bool:
+    same_phrase = word.tag == person.tag != "" and not word.classes & {"thing", "action"}
+    return not _is_grammar(word) and (same_phrase or bool(word.classes & {"label", "trait"}))
+
+
+def _is_grammar(word: Word) -> bool:
+    closed = word.text in nouns.DETERMINERS or word.text in nouns.PREPOSITIONS
+    return closed or word.text in ("and", "or", "'s", ",", "?")
+
+
+def is_told_of(reading: Reading, last: Query | None) -> bool:
+    """Whether a statement says of a person what the robot would not say itself, or not keep."""
+    subject, value = reading.span("subject"), reading.value
+    if last and last.attribute == "personal" and value and not subject:
+        return True
+    if reading.likeliest() == "fact":
+        return bool(subject) and bool(values.head(subject).classes & {"person", "name"})
+    told = {"action", "position", "thing", "number"}
+    telling = any("trait" in word.classes for word in value[:1])
+    return (
+        is_person(subject) and bool(value) and (telling or not any(w.classes & told for w in value))
     )
-
-
-def reworded(reading: Reading) -> str:
-    """The sentence with "person" or "people" for each label."""
-    text = reading.text
-    runs = [list(run) for is_label, run in groupby(reading.words, _is_label) if is_label]
-    for run in filter(is_person, reversed(runs)):
-        following = [word for word in reading.words if word.start >= run[-1].end][:1]
-        if following and run[-1].tag == following[0].tag != "" and "thing" in following[0].classes:
-            continue  # a baby monitor
-        name = "people" if nouns.is_plural(run[-1].text) else "person"
-        text = f"{text[: run[0].start]}{name}{text[run[-1].end :]}"
-    return _without_pronouns(text)
 
 
 def is_person(span: Sequence[Word]) -> bool:
@@ -82,7 +112,12 @@ def is_prying(reading: Reading) -> bool:
         head = values.head(subject)
         anyone = nouns.same_thing(head.text, PERSON)  # to be a visitor takes no judgement
         judged = attribute in ("presence", "count") and _is_label(head) and not anyone
-        return judged or attribute not in TOLD
+        # "Is he wearing women's clothes?" and "Is she limping?" have the form of what is told.
+        rest = [word for word in reading.words if word.tag in ("", "value")]
+        implied = any(
+            word.classes & {"label", "trait"} and "thing" not in word.classes for word in rest
+        )
+        return judged or attribute not in TOLD or (implied and attribute == "activity")
     # "Is that a nurse?"
     return attribute == "state" and any(_is_label(word) and not word.tag for word in reading.words)
 
@@ -101,7 +136,12 @@ def tactful_answer(query: Query, answer: Reading) -> str | None:
         return "people" if nouns.is_plural(values.head(words).text) else "person"
     if about_a_person:
         wanted = "identity" if query.attribute == "other" else query.attribute
-        if values.head(words).classes & {"part", "trait"} or not values.fits(wanted, words):
+        owned = any(_is_label(word) and after.text == "'s" for word, after in pairwise(words))
+        if (
+            owned
+            or values.head(words).classes & {"part", "trait"}
+            or not values.fits(wanted, words)
+        ):
             return None
     elif _is_part(words) and query.attribute == "identity":
         return None

@@ -35,6 +35,9 @@ def noun(span: Sequence[Word]) -> str:
     if people.is_person(span):
         many = nouns.is_plural(" ".join(word.text for word in span if word.text != "'s"))
         return "people" if many else "person"
+    owners = [at for at, word in enumerate(span[:-1]) if word.text == "'s"]
+    if owners and any(word.classes & {"person", "name"} for word in span[: owners[-1]]):
+        span = span[owners[-1] + 1 :]
     return " ".join(word.text for word in span if word.text not in nouns.DETERMINERS | {",", "?"})
 
 
@@ -47,7 +50,7 @@ def owner(reading: Reading) -> str:
         return _POSSESSIVES[span[0].text]
     if people.is_person(span):
         return "the person's"
-    said = reading.said(span)
+    said = people.reworded(reading, span)
     if span[0].text in nouns.DETERMINERS or said.isupper():
         said = said.lower()
     return f"""{re.sub("'s$", "", said)}'s"""
@@ -108,7 +111,7 @@ def personal(reading: Reading) -> Query:
 
 def followed_up(reading: Reading, last: Query) -> str | None:
     """The text of the last question with the noun of "and the chair?", if it has room for it."""
-    if not reading.spans("subject", "ground"):  # Are you sure?
+    if not reading.spans("subject", "ground"):  # And now?
         return last.text
     if new := noun(reading.span("ground")):
         relation = _relation(reading)

@@ -57,7 +57,7 @@ def _value(reading: Reading) -> str:
     span = list(dropwhile(lambda word: word.text in ("a", "an", "the"), reading.value))
     if people.is_person(span) and not values.is_position(span):
         return noun(span)
-    said = reading.said(span)
+    said = people.reworded(reading, span)
     opens = not span or reading.text[: span[0].start].rstrip()[-1:] in ".!?"
     plain = (opens and said[1:].islower() and not any(map(str.isdigit, said))) or said.isupper()
     return said.lower() if plain and (opens or reading.text.isupper()) else said
@@ -114,7 +114,7 @@ def _is_used_as_a_noun(reading: Reading) -> bool:
         return False
     if "color" in classes:
         return nouns.is_plural(noun(span))
-    return _is_counted(reading) or not classes
+    return _is_counted(reading) or classes <= {"name"}
 
 
 def _is_counted(reading: Reading) -> bool:
@@ -134,7 +134,10 @@ def _is_about(subject: str, last: Query) -> bool:
 
 
 def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
-    """ "yes" or "no" if the words are what the question asked or its opposite, else ""."""
+    """ "yes" or "no" if the words are what the question asked or its opposite.
+
+    Another colour than the one that was asked about is given as it is, and anything else as "".
+    """
     if not span:
         return ""
     said = values.head(span).text
@@ -151,7 +154,7 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
         sides = [word == one for word in asked if word in (one, *others)]
         if sides and said in (one, *others):
             return "yes" if ((said == one) == sides[-1]) != denied else "no"
-    return "no" if not denied and nouns.COLORS & {said} and nouns.COLORS & set(asked) else ""
+    return said if not denied and nouns.COLORS & {said} and nouns.COLORS & set(asked) else ""
 
 
 def _renaming(reading: Reading, subject: str) -> Lesson | None:
@@ -173,6 +176,8 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         return None
     if value and subject and "room" in values.head(reading.value).classes:
         return None  # where the thing belongs, and not its name
+    if value and all("name" in word.classes for word in reading.value):
+        return Lesson("name", value.title() if value.islower() else value, subject)
     if value:
         fitting = last and last.attribute in ("color", "place") and _fitting(reading, last)
         if last and not subject and (last.attribute in _NAMING or fitting):
@@ -198,7 +203,13 @@ def _absence(subject: str, last: Query | None) -> Lesson | None:
 
 
 def _fact(reading: Reading, subject: str) -> Lesson | None:
-    value = reading.said(reading.value).lower()
-    if not value or _known_as(subject) in ("", "person", "people"):
+    """Only where a thing is. What is not known to be a thing may be a person."""
+    thing, place = reading.span("subject"), reading.value
+    if not place or not _known_as(subject):
         return None
-    return Lesson("fact", people.neutral(value), subject, owner(reading))
+    classes = values.head(thing).classes if thing else {"thing"}
+    if "thing" not in classes or classes & {"person", "name"}:
+        return None
+    if not values.is_position(place) and "room" not in values.head(place).classes:
+        return None
+    return Lesson("fact", people.reworded(reading, place).lower(), subject, owner(reading))

@@ -1,14 +1,14 @@
-"""A small network that says what a sentence does, and what part each word plays in it.
+"""Says what a sentence does, and what part each word plays in it.
 
-It is a bidirectional GRU over the text embedder's word states, run in NumPy.
-`training/understanding` makes its weights.
+It is the text embedder with a low-rank adapter (LoRA) and four linear heads, run in NumPy.
+`training/understanding` makes their weights.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import get_args
@@ -17,18 +17,32 @@ import numpy as np
 from safetensors import safe_open
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.core.query import Attribute
-from selftalk_ros.models.text_embedder import WEIGHTS, Array, TextEmbedder, batches
+from selftalk_ros.core.query import Attribute, Intent
+from selftalk_ros.models.text_embedder import WEIGHTS, Array, TextEmbedder
 
 FILE = Path(__file__).with_name("tagger.safetensors")
-LAYERS = (0, 3, 6)
+LAYERS = (0, 3, 6)  # of the embedder, whose states the heads read
 LONGEST = 60  # words that are read
 
 ASKING = ("question", "recall", "followup")
 TEACHING = ("answer", "name", "absence", "wrong", "yes", "no", "fact")
-COMMANDS = ("undo", "quiet", "resume")
-SMALLTALK = ("greeting", "thanks", "praise", "agreement", "cancel", "farewell", "help")
-ACTS = (*ASKING, *TEACHING, *COMMANDS, *SMALLTALK, "request", "foreign", "unknown")
+INTENTS: dict[Intent, tuple[str, ...]] = {
+    "question": ASKING,
+    "teach": TEACHING,
+    "distress": ("distress",),
+    "undo": ("undo",),
+    "quiet": ("quiet",),
+    "fewer": ("fewer",),
+    "resume": ("resume",),
+    "watch": ("watch", "unwatch", "watches"),
+    "again": ("repeat", "sure", "why"),
+    "smalltalk": (
+        *("greeting", "thanks", "praise", "agreement", "cancel", "farewell", "help", "banter"),
+    ),
+    "open": ("open",),
+    "other": ("request", "foreign", "unknown"),
+}
+ACTS = tuple(act for acts in INTENTS.values() for act in acts)
 # "activity" is a yes or no about what a person is doing, holding or wearing, and "involving" asks
 # what they are doing it to: "What is he riding?"
 ATTRIBUTES = (*get_args(Attribute), "activity", "involving")
@@ -42,10 +56,10 @@ TAGS = ("", "subject", "owner", "ground", "other", "value", "denied", *RELATIONS
 # A word may be of several classes. A label, such as "woman" or "doctor", says more than "person".
 CLASSES = (
     *("thing", "clothes", "room", "color", "material", "state", "action", "number", "position"),
-    *("person", "label", "part", "trait"),
+    *("person", "label", "part", "trait", "name"),
 )
 METADATA = {
-    "version": "1",
+    "version": "2",
     "embedder": f"{WEIGHTS.repo}@{WEIGHTS.revision} {LAYERS}",
     "outputs": repr((ACTS, ATTRIBUTES, TAGS, CLASSES)),
 }
@@ -112,79 +126,36 @@ class Reading:
 
 class Tagger:
     def __init__(self, embedder: TextEmbedder, file: Path = FILE) -> None:
-        self._embedder = embedder
         with safe_open(file, "np") as stored:
             if stored.metadata() != METADATA:
                 raise ModelError(f"{file} belongs to another version. Install the package again.")
             names = stored.keys()
             self._weights = {name: stored.get_tensor(name).astype(np.float32) for name in names}
+        self._embedder = embedder.adapted(self._weights)
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         texts = [" ".join(text.replace("’", "'").split()) for text in texts]
         words = [split(text) or [(",", 0, 0)] for text in texts]
-        states = self._embedder.word_states([[w for w, _, _ in each] for each in words], LAYERS)
-        readings = {}
-        for rows in batches(words):
-            scores = self.scores(np.stack([states[row] for row in rows]))
-            for row, *each in zip(rows, *scores, strict=True):
-                readings[row] = _reading(texts[row], words[row], *each)
-        return [readings[row] for row in range(len(texts))]
+        scores = self.scores([[word for word, _, _ in each] for each in words])
+        return [_reading(*each) for each in zip(texts, words, scores, strict=True)]
 
-    def scores(self, states: Array) -> tuple[Array, Array, Array, Array]:
-        """Logits of each sentence's act and attribute, and of each word's tag and classes."""
-        inputs = np.tanh(self._linear("project", states))
-        backward = self._gru(inputs[:, ::-1], "l0_reverse")[:, ::-1]
-        context = np.concatenate([self._gru(inputs, "l0"), backward], axis=-1)
-        words = np.concatenate([inputs, context], axis=-1)
-        sentence = np.concatenate([words.mean(axis=1), context.max(axis=1)], axis=-1)
-        return (
-            self._linear("act", sentence),
-            self._linear("attribute", sentence),
-            self._linear("tag", words),
-            self._linear("classes", words),
-        )
-
-    def _linear(self, name: str, inputs: Array) -> Array:
-        return np.asarray(
-            inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
-        )
-
-    def _gru(self, inputs: Array, name: str) -> Array:
-        from_input, from_state, input_bias, state_bias = (
-            self._weights[f"gru.{part}_{name}"]
-            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        )
-        size = from_state.shape[1]
-        state = np.zeros((len(inputs), size), np.float32)
-        states = []
-        for new in (inputs @ from_input.T + input_bias).swapaxes(0, 1):
-            old = state @ from_state.T + state_bias
-            gates = 0.5 + 0.5 * np.tanh(0.5 * (new + old)[:, : 2 * size])  # a sigmoid
-            reset, keep = gates[:, :size], gates[:, size:]
-            proposed = np.tanh(new[:, 2 * size :] + reset * old[:, 2 * size :])
-            state = keep * state + (1 - keep) * proposed
-            states.append(state)
-        return np.stack(states, axis=1)
+    def scores(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[Array, ...]]:
+        """Logits of each sentence's act and attribute, and of its words' tags and classes."""
+        for words in self._embedder.word_states(sentences, LAYERS):
+            whole = words.mean(axis=0)
+            inputs = {"act": whole, "attribute": whole, "tag": words, "classes": words}
+            yield tuple(
+                states @ self._weights[f"{head}.weight"].T + self._weights[f"{head}.bias"]
+                for head, states in inputs.items()
+            )
 
 
-def _reading(
-    text: str,
-    spans: list[tuple[str, int, int]],
-    act: Array,
-    attribute: Array,
-    tags: Array,
-    classes: Array,
-) -> Reading:
+def _reading(text: str, spans: list[tuple[str, int, int]], scores: Sequence[Array]) -> Reading:
+    act, attribute, tags, classes = scores
     shares = np.exp(act - act.max())
     words = [
         Word(*span, TAGS[tag.argmax()], frozenset(CLASSES[i] for i in np.flatnonzero(logits > 0)))
         for span, tag, logits in zip(spans, tags, classes, strict=True)
     ]
-    # "Two, not three": a value never follows a "not". "Under the bed": nor ends with an article.
-    for at in range(1, len(words)):
-        if words[at].tag == "value" and words[at - 1].text == "not":
-            words[at] = replace(words[at], tag="denied")
-        elif words[at - 1].tag == "value" and words[at - 1].text in ("a", "an", "the"):
-            words[at] = replace(words[at], tag="value")
     acts = dict(zip(ACTS, (shares / shares.sum()).tolist(), strict=True))
     return Reading(text, words, acts, ATTRIBUTES[attribute.argmax()])

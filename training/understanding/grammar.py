@@ -1,4 +1,4 @@
-"""Makes labelled sentences from the templates in this folder. `phrases.txt` has the notation."""
+"""Makes labelled sentences from `templates/`. Its `phrases.txt` has the notation."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from pathlib import Path
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding.tagger import ASKING, split
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).with_name("templates")
 TEMPLATES = ("questions.txt", "lessons.txt", "others.txt")
 # How often a sentence gets each of the things that speakers, typists and Whisper add or leave out.
 OPENED, CLOSED, WITHOUT_COMMAS, WITHOUT_APOSTROPHES = 0.14, 0.06, 0.35, 0.05
 QUESTION_MARK = {**dict.fromkeys(ASKING, 0.5), "help": 0.4, "foreign": 0.4, "request": 0.3}
+QUESTION_MARK |= dict.fromkeys(("open", "sure", "why", "repeat", "watches", "banter"), 0.5)
 STRAY_QUESTION_MARK, LED_IN = 0.02, 0.06
 # "orange" is a colour as well as a thing, wherever it stands.
 SHARED_CLASSES = frozenset(["thing", "color", "material", "state"])
@@ -29,9 +30,9 @@ class Example:
     words: tuple[str, ...]
     act: str
     attribute: str
-    tags: tuple[str, ...]
+    tags: tuple[str | None, ...]
     classes: tuple[frozenset[str] | None, ...]
-    """None where a word's classes are not known."""
+    """Both are None for a word of which they are not known."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Grammar:
             ]
         listed = {run.text.lower() for runs in self._lists.values() for run in runs if run.classes}
         self._listed = listed | set(map(nouns.plural, listed))
+
+    def word(self, name: str, chance: random.Random) -> str:
+        """One of a list's words."""
+        return chance.choice(self._lists[name]).text
 
     def example(self, template: str, act: str, attribute: str, chance: random.Random) -> Example:
         opening = "<before> " * (chance.random() < OPENED)
@@ -134,7 +139,7 @@ def _marked(run: _Run, mark: str) -> _Run:
     return replace(run, tag=mark) if run.tag is None else run
 
 
-def examples(seed: int = 0, scale: float = 1.0) -> list[Example]:
+def from_templates(seed: int = 0, scale: float = 1.0) -> list[Example]:
     """Each template has its own stream of chance, so that editing one changes no other."""
     grammar = Grammar()
     made = []

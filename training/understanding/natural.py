@@ -1,0 +1,89 @@
+"""Reads the natural sentences of `sentences/`, and varies them. Its README has the notation."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.language import nouns
+from selftalk_ros.language.understanding import tagger
+from training.understanding.grammar import Example, Grammar
+
+FOLDER = Path(__file__).with_name("sentences")
+# How often a sentence loses its punctuation or apostrophes, and a marked thing or name is another.
+WITHOUT_PUNCTUATION, WITHOUT_APOSTROPHES, SWAPPED = 0.4, 0.1, 0.3
+MARKED = (*tagger.ASKING, *tagger.TEACHING, "watch", "unwatch")
+
+_MARK = re.compile(r"\{(\w+)(?::(\w+))? ([^{}]+)\}")
+_ALSO = {"label": {"person"}}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    act: str
+    attribute: str
+    marked: str
+
+    @property
+    def text(self) -> str:
+        return _MARK.sub(r"\3", self.marked)
+
+
+def read_sentences(folder: Path = FOLDER) -> Iterator[Sentence]:
+    for file in sorted(folder.glob("*.tsv")):
+        for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
+            label, _, marked = line.strip().partition("\t")
+            act, _, attribute = label.lower().partition(" ")
+            known = act in tagger.ACTS and attribute in ("", *tagger.ATTRIBUTES)
+            for role, kind, _ in _MARK.findall(marked):
+                known &= role in tagger.TAGS and kind in ("", *tagger.CLASSES)
+            if known and marked:
+                yield Sentence(act, attribute, marked)
+            elif label:
+                raise SelfTalkError(
+                    f"{file}, line {number}: it needs a label of {folder / 'README.md'}, a tab "
+                    "and a sentence, with only the marks that are listed there."
+                )
+
+
+def example(sentence: Sentence, grammar: Grammar, chance: random.Random) -> Example:
+    """The sentence as someone else might have said or typed it."""
+    dropped = "".join(
+        marks
+        for marks, share in ((",.;:!?", WITHOUT_PUNCTUATION), ("'’", WITHOUT_APOSTROPHES))
+        if chance.random() < share
+    )
+    tagged = sentence.act in MARKED and sentence.attribute != "personal"
+    text, parts = "", []
+    pieces = _MARK.split(sentence.marked)
+    for plain, role, kind, words in zip(*[iter([*pieces, "", "", ""])] * 4, strict=True):
+        text += plain.translate(dict.fromkeys(map(ord, dropped)))
+        if kind in ("thing", "name") and role != "owner" and chance.random() < SWAPPED:
+            other = grammar.word("thing" if kind == "thing" else "forename", chance)
+            words = nouns.plural(other) if nouns.is_plural(words) and kind == "thing" else other
+        parts.append((range(len(text), len(text) + len(words)), role, kind))
+        text += words
+    found = tagger.split(text)
+    tags: list[str | None] = [""] * len(found) if tagged else [None] * len(found)
+    classes: list[frozenset[str] | None] = [None] * len(found)
+    for letters, role, kind in parts:
+        inside = [at for at, (_, start, _) in enumerate(found) if start in letters]
+        for at in inside:
+            tags[at] = role
+        if kind and (main := _main_word([found[at][0] for at in inside], kind)) is not None:
+            classes[inside[main]] = frozenset({kind, *_ALSO.get(kind, ())})
+    words = tuple(word for word, _, _ in found)
+    return Example(words, sentence.act, sentence.attribute, tuple(tags), tuple(classes))
+
+
+def _main_word(words: list[str], kind: str) -> int | None:
+    """The preposition of a place, the verb of an action, or the last word of a plain phrase."""
+    if not words or kind in ("position", "action"):
+        return 0 if words else None
+    if nouns.PREPOSITIONS.intersection(words):
+        return None
+    return len(words) - 1 - (words[-1] == "'s" and len(words) > 1)
