@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import click
 import numpy as np
@@ -24,15 +26,18 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Query
-from selftalk_ros.core.scene import Scene, Thing
+from selftalk_ros.core.scene import Scene
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.journal.journal import Journal
-from selftalk_ros.memory.map.index import MOST_EVENTS, MOST_PLACES, ObjectIndex
+from selftalk_ros.memory.map.index import MOST, ObjectIndex
 from selftalk_ros.memory.map.object_map import ObjectMap
 from selftalk_ros.memory.map.records import MappedEvent
 from selftalk_ros.memory.map.tables import Row
 from selftalk_ros.memory.recall.answers import recall
+from selftalk_ros.models.interfaces import Detection
+from selftalk_ros.models.presets import read_preset
+from selftalk_ros.perception.perception import Perception
 from training.command import run
 
 THINGS = """table chair mug monitor keyboard sofa lamp book box door window shelf plant bag cord
@@ -68,25 +73,35 @@ def exchanges(count: int) -> Iterator[Entry]:
         yield Entry(replace(said, query=query, fact=fact), time.time_ns(), 1, pose)
 
 
-def scenes(name: str) -> Iterator[Scene]:
-    """A photograph with eight things, 2 m before a camera that sidles along at 5 cm a frame."""
+def watching(objects: ObjectMap, name: str) -> Callable[[], object]:
+    """Each call perceives a photograph with eight things, 2 m before a camera that sidles along."""
     pixels = np.asarray(Image.open(photograph(name)).convert("RGB").resize((640, 480)))
     corners = itertools.product((0.1, 0.3, 0.5, 0.7), (0.2, 0.6))
-    things = tuple(
-        Thing(new_id(), label, 0.9, (x, y, x + 0.15, y + 0.2), detected=True)
+    found = [
+        Detection(label, 0.999, (x, y, x + 0.15, y + 0.2))
         for label, (x, y) in zip(THINGS.split(), corners, strict=False)
+    ]
+    detector = SimpleNamespace(labels=THINGS.split(), detect=lambda *_: found)
+    models: Any = SimpleNamespace(
+        preset=read_preset("default"), detector=detector, embedder=None, checker=None
     )
-    depth, embedding = np.full((480, 640), 2.0, np.float32), np.full(768, 768**-0.5, np.float32)
-    for step in itertools.count():
-        camera = Pose("map", (0.0, 0.05 * step, 1.0), (0.5, -0.5, 0.5, -0.5))
-        frame = Frame(pixels, geometry=Geometry(None, camera, (0.8, 1.07, 0.5, 0.5), depth))
-        yield Scene(frame, float(step), things=things, examined=True, embedding=embedding)
+    perception, steps = Perception(models, objects), itertools.count()
+    depth = np.full((480, 640), 2.0, np.float32)
+
+    def look() -> Scene:
+        camera = Pose("map", (0.0, 0.05 * next(steps), 1.0), (0.5, -0.5, 0.5, -0.5))
+        geometry = Geometry(None, camera, (0.8, 1.07, 0.5, 0.5), depth)
+        scene = perception.look(Frame(pixels, geometry=geometry))
+        perception.hand_over(objects.keep)
+        return objects.observe(scene)
+
+    return look
 
 
 def map_rows(count: int) -> list[Row]:
     """A thing on each square metre round the camera, and as many places and events as it keeps."""
     seed, index, chance = ObjectMap(MAP), ObjectIndex(), random.Random(0)
-    seed.observe(next(scenes(PHOTOGRAPHS[1])))
+    watching(seed, PHOTOGRAPHS[1])()
     index.load(seed.unsaved())
     thing, place = next(iter(index.things.values())), next(iter(index.places.values()))
     assert thing.position and place.camera and thing.points is not None
@@ -110,9 +125,9 @@ def map_rows(count: int) -> list[Row]:
             points=np.add(thing.points, np.subtract(position, thing.position), dtype=np.float32),
         )
         index.put(copy)
-    for _ in range(MOST_PLACES):
+    for _ in range(MOST["places"]):
         index.put(replace(place, id=new_id(), camera=replace(place.camera, position=anywhere())))
-    for each in chance.choices(ids, k=MOST_EVENTS):
+    for each in chance.choices(ids, k=MOST["events"]):
         index.put(MappedEvent(new_id(), "moved", index.things[each].label, thing.last, each))
     return index.unsaved()
 
@@ -127,8 +142,7 @@ def milliseconds(work: Callable[[], object]) -> Spread:
 
 
 def update(objects: ObjectMap) -> Spread:
-    stream = scenes(PHOTOGRAPHS[0])
-    return milliseconds(lambda: objects.observe(next(stream)))
+    return milliseconds(watching(objects, PHOTOGRAPHS[0]))
 
 
 @click.command(help="Times recall and the object map's update in a large made-up memory.")

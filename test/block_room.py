@@ -1,22 +1,23 @@
-"""A room of patterned blocks, rendered with depth, and the scenes that a perfect detector makes."""
+"""A room of patterned blocks, rendered with depth, and a robot in it whose detector is perfect."""
 
-import itertools
-import math
 import zlib
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry, Pose
-from selftalk_ros.core.scene import Scene, Thing
+from selftalk_ros.models.interfaces import Detection
+from selftalk_ros.models.presets import BUILT_IN
+from selftalk_ros.perception.perception import Perception
 
 WIDTH, HEIGHT = 320, 240
 INTRINSICS = (0.8, 0.8 * WIDTH / HEIGHT, 0.5, 0.5)
 PATTERN = np.random.default_rng(0).uniform(0.6, 1.0, 4099)
-TRACKS = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -84,16 +85,35 @@ def render(blocks, x, y, degrees):
     return pixels.astype(np.uint8), np.where(np.isinf(depth), np.nan, depth), boxes, optical
 
 
+class _InRoom(Perception):
+    """With no embedder, it has to be told the kind of room."""
+
+    room = ""
+
+    def _track(self, scene, *more):
+        return super()._track(replace(scene, room=self.room), *more)
+
+
 class Robot:
-    """Shows scenes to a map. `senses` is "depth", "poses" or "camera"."""
+    """The real perception, before a map. `senses` is "depth", "poses" or "camera"."""
 
     def __init__(self, objects, senses="depth", frame_id="map"):
         self.objects, self.senses, self.frame_id = objects, senses, frame_id
-        self.now, self.jumps, self.error = 0.0, 0, (0.0, 0.0, 0.0)
+        self.now, self.jumps, self.error, self.score = 0.0, 0, (0.0, 0.0, 0.0), 0.9995
         self.world = Rotation.identity()
+        self.found = {}
+        files = {"vocabulary.yaml": Path(__file__).with_suffix(".yaml")}
+        preset = SimpleNamespace(
+            data_file=lambda name: files.get(name, BUILT_IN / "default" / name)
+        )
+        models = SimpleNamespace(preset=preset, detector=self, embedder=None, checker=None)
+        self.perception = _InRoom(models, objects)
+        self.labels = self.perception.vocabulary.labels
 
-    def scene(self, blocks, viewpoint, room="", overlooked=()):
-        """Its tracks are new, as after the camera has turned away."""
+    def detect(self, pixels, nouns):
+        return [Detection(label, self.score, box) for label, box in self.found[id(pixels)]]
+
+    def frame(self, blocks, viewpoint, room="", overlooked=()):
         pixels, depth, boxes, optical = render(tuple(blocks), *viewpoint)
         geometry = Geometry()
         if self.senses != "camera":
@@ -102,26 +122,60 @@ class Robot:
             camera = Pose(self.frame_id, tuple(position.tolist()), tuple(orientation.tolist()))
             depth = depth if self.senses == "depth" else None
             geometry = Geometry(None, camera, INTRINSICS, depth, self.jumps)
-        things = tuple(
-            Thing(next(TRACKS), block.label, 0.96, box, detected=True)
-            for block, box in boxes.items()
-            if block not in overlooked
-        )
-        return Scene(Frame(pixels, "eye", 0, geometry), things=things, room=room, examined=True)
+        self.found[id(pixels)] = [(b.label, box) for b, box in boxes.items() if b not in overlooked]
+        self.perception.room = room
+        return Frame(pixels, "eye", round(self.now * 1e9), geometry)
 
-    def visit(self, blocks, viewpoint, frames=2, **options):
-        """Stands there for some seconds. Returns the last scene, with the events of them all."""
-        scene, events = self.scene(blocks, viewpoint, **options), []
+    def see(self, frame, seconds=1.0):
+        """The stream's next frame, as the pipeline passes it on."""
+        self.now += seconds
+        scene = self.perception.update(replace(frame, stamp_ns=round(self.now * 1e9)), self.now)
+        self.perception.hand_over(self.objects.keep)
+        return self._in_order(self.objects.observe(scene))
+
+    def scene(self, blocks, viewpoint, **options):
+        """A look that leaves nothing behind."""
+        frame = self.frame(blocks, viewpoint, **options)
+        return self._in_order(self.perception.peek(frame, self.now, None))
+
+    def visit(self, blocks, viewpoint, frames=7, **options):
+        """Comes back after a minute, and stands for so many seconds.
+
+        Returns the last scene, with the events of them all.
+        """
+        frame = self.frame(blocks, viewpoint, **options)
+        self.perception.restart()
         self.now += 60
-        for _ in range(frames):
-            self.now += 1
-            frame = replace(scene.frame, stamp_ns=math.floor(self.now * 1e9))
-            seen = self.objects.observe(replace(scene, frame=frame, time=self.now))
-            events += seen.events
-        return replace(seen, events=tuple(events))
+        shaded = frame.pixels.copy()  # a shadow in a corner calls for a second glance
+        shaded[-20:, :20] //= 2
+        self.found[id(shaded)] = self.found[id(frame.pixels)]
+        later = replace(frame, pixels=shaded)
+        scenes = [self.see(frame if second < 3 else later) for second in range(frames)]
+        return replace(scenes[-1], events=tuple(e for scene in scenes for e in scene.events))
+
+    def sees_taken(self, block, blocks, viewpoint):
+        """Someone reaches for the block, and goes off with it. Returns the events."""
+        self.visit(blocks, viewpoint)
+        x, y, z = block.foot
+        hand = Block("hand", (x - 0.1, y + 0.1, z + 0.1), (0.12, 0.12, 0.12), (9, 9, 9))
+        reaching = self.frame([*blocks, hand], viewpoint)
+        after = self.frame([each for each in blocks if each != block], viewpoint)
+        return [e for frame in [reaching] * 2 + [after] * 3 for e in self.see(frame).events]
+
+    def _in_order(self, scene):
+        """With its things in the order of the blocks."""
+        order = {box: n for n, (_, box) in enumerate(self.found[id(scene.frame.pixels)])}
+        return replace(
+            scene, things=tuple(sorted(scene.things, key=lambda t: order.get(t.box, 99)))
+        )
 
     def lap(self, blocks):
         """The kind and the label of each event."""
         stops = {"kitchen": AT_TABLE, "living room": AT_SOFA}
         scenes = [self.visit(blocks, viewpoint, room=room) for room, viewpoint in stops.items()]
         return [(event.kind, event.thing.label) for scene in scenes for event in scene.events]
+
+
+def labelled(scene, label):
+    """The things with that label, from left to right."""
+    return sorted((each for each in scene.things if each.label == label), key=lambda t: t.box)

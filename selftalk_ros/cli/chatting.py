@@ -54,6 +54,7 @@ class Chat:
         self._output = output
         self._gate = Gate(settings)
         self._scene: Scene | None = None
+        self._settle: Callable[[], None] = lambda: None
         self._listener: Listener | None = None
         self._quiet = False
         # The main thread acts for the others, so that a fault or a closed pipe ends the command.
@@ -64,7 +65,7 @@ class Chat:
             self._conversation = Conversation(None, store, load_parser())
         else:
             pipeline = loading.load_pipeline(self._settings, store, warn, note, asker=False)
-            self._conversation = pipeline.conversation
+            self._conversation, self._settle = pipeline.conversation, pipeline.settle
             self._look(pipeline, source)
 
     def close(self) -> None:
@@ -123,7 +124,9 @@ class Chat:
         self._speak(turn)
 
     def _tell(self, request: Request) -> Turn:
-        return self._conversation.reply(request, self._scene)
+        turn = self._conversation.reply(request, self._scene)
+        self._settle()
+        return turn
 
     def _speak(self, turn: Turn) -> None:
         self._quiet = turn.intent == "quiet" or (self._quiet and turn.intent != "resume")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
     """List the things in each IMAGE that it is sure enough of to talk about."""
     from selftalk_ros.models.presets import read_preset
-    from selftalk_ros.perception.scene import Perception
+    from selftalk_ros.perception.perception import Perception
     from selftalk_ros.sources.pictures import read_frame
 
     settings = Settings(**values)

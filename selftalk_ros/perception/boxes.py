@@ -4,13 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selftalk_ros.core.frame import Box
-from selftalk_ros.perception.thumbnail import Array
+
+Array: TypeAlias = NDArray[Any]
 
 FRAME: Box = (0.0, 0.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """The degrees of overlap that every stage goes by."""
+
+    partly: float = 0.25
+    mostly: float = 0.5
+    closely: float = 0.7
+    wholly: float = 0.85
+    gap: float = 0.03
+    """Across which two things touch, as a share of the frame."""
+    edge: float = 0.01
+    """From the frame's edge, within which a box may be cut off."""
+
+
+OVERLAP = Overlaps()
 
 
 def area(box: Box) -> float:
@@ -37,10 +58,19 @@ def within(box: Box, other: Box) -> float:
     return shared / area(box) if shared else 0.0
 
 
+def nested(a: Box, b: Box) -> float:
+    """The share of the smaller that lies in the larger."""
+    return max(within(a, b), within(b, a))
+
+
+def same_thing(a: Box, b: Box) -> bool:
+    """Whether two boxes with like labels hold one thing."""
+    return iou(a, b) > OVERLAP.mostly or nested(a, b) > OVERLAP.wholly
+
+
 def fits(tight: Box, rough: Box) -> bool:
     """Whether a rough box may be round the same thing as a tight one, which may be a thin one."""
-    overlap = iou(tight, rough)
-    return overlap >= 0.35 or (overlap >= 0.12 and within(tight, rough) >= 0.6)
+    return iou(tight, rough) >= OVERLAP.partly / (1 + (within(tight, rough) >= OVERLAP.mostly))
 
 
 def covered(box: Box, others: Iterable[Box]) -> float:
@@ -53,13 +83,27 @@ def distance(a: Box, b: Box) -> float:
     return math.dist(centre(a), centre(b))
 
 
-def is_cut(box: Box) -> bool:
-    """Whether it reaches the frame's left, top or right edge, from beyond which hands come."""
-    return min(box[0], box[1], 1 - box[2]) < 0.01
+def is_cut(box: Box, below: bool = True) -> bool:
+    """Whether it reaches the frame's edge. Hands and people do not come from below."""
+    return min(box[0], box[1], 1 - box[2], 1 - box[3] * below) < OVERLAP.edge
 
 
-def grown(box: Box, margin: float) -> Box:
+def grown(box: Box, margin: float = OVERLAP.gap) -> Box:
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def bounding(spots: Array) -> Box:
+    """Round rows of x and y."""
+    (left, top), (right, bottom) = spots.min(axis=0).tolist(), spots.max(axis=0).tolist()
+    return left, top, right, bottom
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    return bounding(np.reshape(list(boxes), (-1, 2)))
+
+
+def contains(box: Box, spots: Array) -> Array:
+    return np.asarray(((spots >= box[:2]) & (spots <= box[2:])).all(axis=-1))
 
 
 def region(box: Box, shape: tuple[int, ...]) -> tuple[slice, slice]:

@@ -11,8 +11,6 @@ import yaml
 from scipy.special import expit
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.core.frame import Box
-from selftalk_ros.core.scene import PERSON, Point
 from selftalk_ros.core.tables import read_text
 
 Evidence: TypeAlias = Mapping[str, float]
@@ -32,28 +30,6 @@ FEATURES = {
     ),
     "checker": ("yes",),  # its log-odds
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """Something that may be in one frame."""
-
-    label: str
-    box: Box
-    detected: bool
-    evidence: Evidence
-    """That there is such a thing in the frame."""
-    own: float = 1.0
-    """The probability that this box then holds one more of them. It is 1 for the first."""
-    chance: float = 0.0
-    """The probability that it is there, by this frame and the quick models alone."""
-    colour: tuple[float, ...] = ()
-    """CIELAB, of its middle."""
-    position: Point | None = None
-
-    @property
-    def human(self) -> bool:
-        return self.label in (PERSON, HAND)
 
 
 def sources(evidence: Evidence) -> list[str]:

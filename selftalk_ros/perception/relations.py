@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import PERSON, Scene, Thing
+from selftalk_ros.language import ontology
 from selftalk_ros.perception import boxes
+from selftalk_ros.perception.boxes import OVERLAP
+from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.tracks import BELIEVING
 
-TOPS = frozenset({"table", "coffee table", "desk", "counter", "nightstand"})
-"""Things stand on these. Seats and people only stand behind or beside them."""
-SEATS = frozenset({"sofa", "bed", "bench", "chair", "stool"})
-"""People and animals can be on these too."""
-SUPPORTS = {
-    **dict.fromkeys(TOPS | SEATS | {"shelf", "plate", "tray", "cutting board"}, "on"),
-    **dict.fromkeys(("bowl", "basket", "sink", "bookcase"), "in"),
-}
-LARGEST_LOAD = 0.5  # of its support's area
-SEAT_DEPTH = 0.8  # share of a support's height, from the top, in which a thing's foot may lie
-REACH = 1.3  # metres from a support's middle, where both have positions
-NEAR = 0.06  # gap between two boxes, as a share of the frame
-NEAR_METRES = 1.0
-DEPTH_STEP = 0.25  # metres by which one thing is behind another
-MIDDLE = 0.12  # half the width of the middle of the frame
-SIDE = 0.17  # from the middle, where a side begins
-MOST_EXACT = 4  # more than this are a crowd, of which some are missed
-DOUBT = 0.25  # a candidate from this confidence on makes a count inexact
 
+@dataclass(frozen=True)
+class Relating:
+    reach: float = 1.3
+    """Metres from a support's middle within which a thing may be on it,"""
+    near: float = 1.0
+    """between two things that are near each other,"""
+    step: float = 0.25
+    """and by which one is behind another."""
+    middle: float = 0.12
+    side: float = 0.17
+    """From the frame's centre, where its middle ends and where a side begins."""
+    crowd: int = 5
+    """Of so many, some are missed."""
+
+
+RELATING = Relating()
 _OPPOSITES = {"under": "above", "right of": "left of", "in front of": "behind"}
 
 
@@ -34,7 +37,7 @@ def ground_of(thing: Thing, scene: Scene) -> tuple[str, Thing] | None:
     """What the thing is on or in. Of several, the smallest: the plate and not the table."""
     grounds = [other for other in scene.things if _rests_on(thing, other)]
     ground = min(grounds, key=lambda other: other.area, default=None)
-    return (SUPPORTS[ground.label], ground) if ground else None
+    return (ontology.current().supports[ground.label], ground) if ground else None
 
 
 def related(scene: Scene, relation: str, ground: Thing) -> list[Thing]:
@@ -51,12 +54,12 @@ def related(scene: Scene, relation: str, ground: Thing) -> list[Thing]:
 
 def side_of(thing: Thing) -> str:
     """left, middle or right; "" for a thing that is wide, or on the border between two."""
-    if not thing.box or thing.box[2] - thing.box[0] > 0.6:
+    if not thing.box or thing.box[2] - thing.box[0] > OVERLAP.closely:
         return ""
     offset = boxes.centre(thing.box)[0] - 0.5
-    if abs(offset) >= SIDE:
+    if abs(offset) >= RELATING.side:
         return "left" if offset < 0 else "right"
-    return "middle" if abs(offset) <= MIDDLE else ""
+    return "middle" if abs(offset) <= RELATING.middle else ""
 
 
 def count(scene: Scene, label: str) -> tuple[int, bool]:
@@ -65,61 +68,59 @@ def count(scene: Scene, label: str) -> tuple[int, bool]:
     The boxes never show that there are none: ask `Perception.presence`.
     """
     things = [thing for thing in scene.things if thing.label == label]
-    doubtful = any(each.label == label and each.confidence >= DOUBT for each in scene.candidates)
-    countable = 0 < len(things) <= MOST_EXACT and all(thing.detected for thing in things)
+    doubtful = any(
+        each.label == label and each.confidence >= BELIEVING.credible for each in scene.candidates
+    )
+    countable = 0 < len(things) < RELATING.crowd and all(thing.detected for thing in things)
     return len(things), countable and not doubtful
 
 
 def _rests_on(thing: Thing, ground: Thing) -> bool:
-    if not (thing.detected and thing.box and ground.box) or ground.label not in SUPPORTS:
+    words = ontology.current()
+    if not (thing.detected and thing.box and ground.box) or ground.label not in words.supports:
         return False
-    if thing.label in TOPS | SEATS | {ground.label, "hand"} or _apart(thing, ground) > REACH:
+    furniture = words.tops | words.seats
+    if thing.label in {*furniture, ground.label, HAND} or _apart(thing, ground) > RELATING.reach:
         return False
-    left, top, right, bottom = ground.box
-    if SUPPORTS[ground.label] == "in":
-        small = thing.area < ground.area and thing.label != PERSON
-        return small and boxes.within(thing.box, ground.box) > 0.85
+    (left, top, right, bottom), inside = ground.box, boxes.within(thing.box, ground.box)
+    if words.supports[ground.label] == "in":
+        return thing.area < ground.area and thing.label != PERSON and inside > OVERLAP.wholly
     if thing.label == PERSON:  # one who stands before a sofa reaches lower than it does
-        return (
-            ground.label in SEATS
-            and boxes.within(thing.box, ground.box) > 0.7
-            and (thing.box[3] < bottom)
-        )
-    above = boxes.within(thing.box, (left, 0.0, right, 1.0)) > 0.85
-    # The foot of a support that the frame cuts off is not in its box.
-    lowest = (
-        bottom
-        if bottom > 0.97 or ground.label not in TOPS | SEATS
-        else (top + SEAT_DEPTH * (bottom - top))
-    )
-    return above and top < thing.box[3] <= lowest and thing.area < LARGEST_LOAD * ground.area
+        return ground.label in words.seats and inside > OVERLAP.closely and thing.box[3] < bottom
+    if ground.label in furniture and bottom < 1 - OVERLAP.gap:  # the rest of its box is its legs
+        bottom = top + OVERLAP.wholly * (bottom - top)
+    above = boxes.within(thing.box, (left, 0.0, right, 1.0)) > OVERLAP.wholly
+    return above and top < thing.box[3] <= bottom and thing.area < OVERLAP.mostly * ground.area
 
 
 def _holds(thing: Thing, relation: str, ground: Thing, scene: Scene) -> bool:
     if relation in _OPPOSITES:
         return _holds(ground, _OPPOSITES[relation], thing, scene)
     if relation in ("on", "in"):
-        return SUPPORTS.get(ground.label) == relation and _rests_on(thing, ground)
+        return ontology.current().supports.get(ground.label) == relation and _rests_on(
+            thing, ground
+        )
     if not (thing.box and ground.box) or _rests_on(thing, ground) or _rests_on(ground, thing):
         return False
     across, down = _shared(thing.box, ground.box, 0), _shared(thing.box, ground.box, 1)
     (x, y), (ground_x, ground_y) = boxes.centre(thing.box), boxes.centre(ground.box)
     if relation == "left of":
-        return x < ground_x and across < 0.3 and down > 0.2
+        return x < ground_x and across < OVERLAP.partly < down
     if relation == "above":
-        return y < ground_y and down < 0.1 and across > 0.5
+        return y < ground_y and down < OVERLAP.partly / 2 and across > OVERLAP.mostly
     if relation == "near":
         if thing.position and ground.position:
-            return _apart(thing, ground) <= NEAR_METRES
+            return _apart(thing, ground) <= RELATING.near
         # Things on one floor or table are as far off as their feet are high in the picture.
-        level = abs(thing.box[3] - ground.box[3]) < 2 * NEAR
-        return level and boxes.iou(boxes.grown(thing.box, NEAR), ground.box) > 0
+        gap = 2 * OVERLAP.gap
+        level = abs(thing.box[3] - ground.box[3]) < 2 * gap
+        return level and boxes.iou(boxes.grown(thing.box, gap), ground.box) > 0
     camera = scene.frame.geometry.camera
     if relation == "behind" and camera and thing.position and ground.position:
         far, close = (
             math.dist(camera.position, each) for each in (thing.position, ground.position)
         )
-        return across > 0.5 and down > 0 and far > close + DEPTH_STEP
+        return across > OVERLAP.mostly and down > 0 and far > close + RELATING.step
     return False
 
 

@@ -2,34 +2,47 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from selftalk_ros.core.frame import Pixels
-
-Array: TypeAlias = NDArray[Any]
+from selftalk_ros.core.frame import Box, Pixels
+from selftalk_ros.perception.boxes import Array
 
 WIDTH, HEIGHT = 320, 240
 SMALLEST_SIDE = 32
-DARK = 20  # grey level that the brightest hundredth of a usable frame exceeds
-EDGE = 0.07  # step in log brightness that counts as an edge
-LEAST_DETAIL = 0.025  # share of a usable frame that lies on edges
-LEAST_SHARPNESS = 0.18
-LEAST_COHERENCE = 0.4
-COLOUR_NOISE = 3.0  # levels by which a monochrome picture's pixels stray from its tint,
-TINT_NOISE = 0.15  # and further, as a share of the tint's strength
+CORNERS = 400
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def _log(picture: Array) -> Array:
+@dataclass(frozen=True)
+class Quality:
+    dark: float = 20
+    """The grey level that the brightest hundredth of a usable frame exceeds."""
+    edge: float = 0.14
+    """The step in log brightness that counts as an edge."""
+    detail: float = 0.025
+    """The share of a usable frame that lies on edges."""
+    sharpness: float = 0.18
+    coherence: float = 0.4
+    """The share of a usable frame's contrast that lies between regions, and not within them."""
+    color_noise: float = 3.0
+    """Levels by which a monochrome picture's pixels stray from its tint,"""
+    tint_noise: float = 0.15
+    """and further, as a share of the tint's strength."""
+
+
+QUALITY = Quality()
+
+
+def log_tones(picture: Array) -> Array:
     """Brightness on a scale where lighting is an offset. The floor quiets dark noise."""
     return np.asarray(np.log(picture.astype(np.float32) + 24))
 
 
-def _smooth(picture: Array, sigma: float) -> Array:
+def smooth(picture: Array, sigma: float = 0.8) -> Array:
     return cv2.GaussianBlur(picture, (0, 0), sigma)
 
 
@@ -45,14 +58,22 @@ class Thumbnail:
     @cached_property
     def tones(self) -> Array:
         """Log colour at half size, with sensor noise smoothed away."""
-        return _log(cv2.pyrDown(self.small))
+        return log_tones(cv2.pyrDown(self.small))
 
     @cached_property
     def edges(self) -> Array:
         """Where `tones` steps. The median filter keeps steps and drops grain."""
-        tones = cv2.medianBlur(_smooth(self.tones, 0.8), 5)
-        steps = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        return np.asarray(steps.max(axis=2) > 2 * EDGE)
+        tones = cv2.medianBlur(smooth(self.tones), 5)
+        steps = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, NEIGHBOURS)
+        return np.asarray(steps.max(axis=2) > QUALITY.edge)
+
+    @cached_property
+    def landmarks(self) -> tuple[Array, Array]:
+        """ORB's corners, as fractions of the frame, and their descriptors. They are no picture."""
+        finder = cv2.ORB.create(CORNERS, nlevels=5, edgeThreshold=16, fastThreshold=7)
+        found, descriptors = finder.detectAndCompute(self.grey, None)
+        corners = np.reshape([each.pt for each in found], (-1, 2)) / (WIDTH, HEIGHT)
+        return corners.astype(np.float16), descriptors if found else np.empty((0, 32), np.uint8)
 
     @cached_property
     def sharpness(self) -> float:
@@ -60,8 +81,8 @@ class Thumbnail:
 
         Near 0 for a picture that is blurred already, whatever its contrast.
         """
-        fine = _smooth(self.grey.astype(np.float32), 0.7)
-        coarse = _smooth(fine, 2.5)
+        fine = smooth(self.grey.astype(np.float32), 0.7)
+        coarse = smooth(fine, 2.5)
 
         def steepest(picture: Array, axis: int) -> float:
             return float(np.percentile(np.abs(np.diff(picture, axis=axis))[::2, ::2], 99)) + 1e-3
@@ -77,19 +98,30 @@ class Thumbnail:
             return False
         tint = cells.mean(axis=0)
         strays = np.linalg.norm(np.cross(cells, tint), axis=1) / np.linalg.norm(tint)
-        return bool(np.percentile(strays, 99.8) < COLOUR_NOISE + TINT_NOISE * np.ptp(tint))
+        noise = QUALITY.color_noise + QUALITY.tint_noise * np.ptp(tint)
+        return bool(np.percentile(strays, 99.8) < noise)
 
     @cached_property
     def flaw(self) -> str | None:
         """Why nothing can be made out: tiny, dark, blank, noisy or blurred. None if it can."""
         if self._side < SMALLEST_SIDE:
             return "tiny"
-        if np.percentile(self.grey[::4, ::4], 99) < DARK:
+        if np.percentile(self.grey[::4, ::4], 99) < QUALITY.dark:
             return "dark"
-        if self.edges.mean() < LEAST_DETAIL:
+        if self.edges.mean() < QUALITY.detail:
             return "blank"
-        # In a scene, brightness varies over regions; in noise it averages out within each.
         regions = cv2.resize(self.grey, (16, 12), interpolation=cv2.INTER_AREA)
-        if regions.std() < LEAST_COHERENCE * self.grey.std():
+        if regions.std() < QUALITY.coherence * self.grey.std():
             return "noisy"
-        return "blurred" if self.sharpness < LEAST_SHARPNESS else None
+        return "blurred" if self.sharpness < QUALITY.sharpness else None
+
+
+def close_up(pixels: Pixels, box: Box) -> Pixels:
+    """The box with some of its surroundings, and at least half of the frame each way."""
+
+    def span(low: float, high: float, size: int) -> slice:
+        length = min(1.0, max(0.5, 1.3 * (high - low)))
+        start = min(max((low + high - length) / 2, 0.0), 1 - length)
+        return slice(round(start * size), round((start + length) * size))
+
+    return pixels[span(box[1], box[3], pixels.shape[0]), span(box[0], box[2], pixels.shape[1])]

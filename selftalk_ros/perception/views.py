@@ -1,42 +1,96 @@
-"""Cuts a stream of frames into views."""
+"""Cuts a stream of frames into views, and picks the frames that are worth the models' time."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from selftalk_ros.core.frame import Frame, View
+import cv2
+import numpy as np
+
+from selftalk_ros.core.frame import Frame, Pixels, View
 from selftalk_ros.core.ids import new_id
-from selftalk_ros.perception.change import bounds, changed
-from selftalk_ros.perception.places import SAME_PLACE, Landmarks, Places
-from selftalk_ros.perception.thumbnail import Array, Thumbnail
+from selftalk_ros.perception import boxes
+from selftalk_ros.perception.alignment import Alignment, changed, patches
+from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.keyframes import Keyframe
+from selftalk_ros.perception.thumbnail import Thumbnail
 
-INTERVAL = 0.2  # seconds between the frames that are worth examining
-NOTICEABLE = 0.02  # share of the frame that has to change before a still camera
-RESTING = 0.003  # share that may change from frame to frame in a scene at rest
+INTERVAL = 0.2  # seconds between the frames that are looked at
+MOST_PLACES = 100
 
-# Seconds that a difference has to last before it becomes a view.
-CHOOSING = 0.5  # after the camera has moved; the sharpest frame of this time is taken
-ARRIVING = 1.5  # something has come in and is still moving
-SETTLING = 1.0  # the scene has come to rest
-FIDGETING = 15.0  # what was there already keeps moving
+
+@dataclass(frozen=True)
+class Viewing:
+    """Times are in seconds."""
+
+    noise: int = 6
+    """Grey levels by which no part of a repeated frame differs."""
+    stirred: float = 0.002
+    """The share of the frame that may change while a scene is at rest,"""
+    noticeable: float = 0.02
+    """and that makes a new view."""
+    same_place: float = 0.55
+    """The share that two frames of one place have in common."""
+    choosing: float = 0.5
+    """After the camera has moved, the sharpest frame of this time begins the view."""
+    settling: float = 0.95
+    """A change makes a view once it has rested so long. It is also the time between glances."""
+    arriving: float = 1.5
+    """Something new that keeps moving makes a view after this,"""
+    fidgeting: float = 15.0
+    """and what was there already after this."""
+    lingering: float = 2.0
+    """Between two glances while only people move, or the camera sways."""
+    just_left: int = 3
+    """Places that may still be partly in view without a return to them."""
+    remembering: float = 1800.0
+    """For so long, the talk takes a place for known."""
+
+
+VIEWING = Viewing()
 
 
 @dataclass(eq=False)
 class UsableFrame:
-    """A usable frame, and when it was seen."""
+    """A usable frame, when it was seen, and what had changed since the frame before."""
 
     frame: Frame
     thumbnail: Thumbnail
     time: float
+    previous: Thumbnail | None = None
 
     @cached_property
-    def landmarks(self) -> Landmarks:
-        return Landmarks(self.thumbnail)
+    def motion(self) -> Array | None:
+        return changed(self.previous, self.thumbnail) if self.previous else None
 
-    def looks_like(self, other: UsableFrame) -> bool:
-        patches = changed(other.thumbnail, self.thumbnail)
-        return patches is not None and bool(patches.mean() < NOTICEABLE)
+    @property
+    def at_rest(self) -> bool:
+        return self.motion is not None and bool(self.motion.mean() <= VIEWING.stirred)
+
+    def is_worth_a_glance(self, examined: Keyframe) -> bool:
+        if (elapsed := self.time - examined.last.scene_time) < 1.5 * INTERVAL:
+            return False
+        since = Alignment(examined.picture, self.thumbnail, examined.loose)
+        if not since.shaken:
+            moved_on = elapsed >= VIEWING.settling and since.overlap < OVERLAP.wholly
+            return moved_on or elapsed >= VIEWING.lingering
+        differs = since.shaken[1]
+        if differs.mean() < VIEWING.stirred / 2:
+            return False
+        people = boxes.mask(map(boxes.grown, examined.people), differs.shape)
+        if np.mean(differs & ~people) >= VIEWING.stirred / 2:
+            return elapsed >= VIEWING.settling or self.at_rest
+        # A person who has gone has changed much of their box; one who fidgets has not.
+        gone = differs[people].mean() >= OVERLAP.partly and self.at_rest
+        return bool(gone or elapsed >= VIEWING.lingering)
+
+
+@dataclass(frozen=True)
+class _Place:
+    landmarks: tuple[Array, Array]
+    time: float
 
 
 class ViewTracker:
@@ -51,27 +105,38 @@ class ViewTracker:
         """The frame of the present view."""
         self.newest: UsableFrame | None = None
         """The last frame, if it was usable."""
-        self._places = Places()
-        self._background: UsableFrame | None = None  # the first view since the camera last moved
+        self._sketch: tuple[Array, float] | None = None
+        self._places: dict[int, _Place] = {}  # by the id of the first view, the latest last
+        self._retracing = False
+        self._background: Thumbnail | None = None  # the first view since the camera last moved
         self._place = self._newcomer = 0
         self._foreground = 0.0  # share of `shown` that differs from the background
         self._next: UsableFrame | None = None
-        self._due = 0.0
+        self._due = self._rests_since = 0.0
         self._differs_since: float | None = None
-        self._rests_since = 0.0
+
+    def is_repeat(self, pixels: Pixels, now: float) -> bool:
+        """Far cheaper than `see`, which a still camera would keep busy all day."""
+        sample = cv2.resize(pixels, (160, 120), interpolation=cv2.INTER_NEAREST)
+        sketch = cv2.resize(sample, (32, 24), interpolation=cv2.INTER_AREA)
+        last, when = self._sketch or (sketch, -math.inf)
+        if now - when < 3.5 * INTERVAL and cv2.absdiff(sketch, last).max() <= VIEWING.noise:
+            return True
+        self._sketch = sketch, now
+        return False
 
     def see(self, frame: Frame, now: float) -> str | None:
         """Takes in a frame. Returns its flaw if it is not usable."""
-        previous, self.newest = self.newest, None
+        previous, self.newest = self.newest.thumbnail if self.newest else None, None
         thumbnail = Thumbnail(frame.pixels)
         if thumbnail.flaw:
             return thumbnail.flaw
-        self.newest = sighting = UsableFrame(frame, thumbnail, now)
-        patches = changed(self.shown.thumbnail, thumbnail) if self.shown else None
-        if patches is None:
-            self._camera_moved(sighting)
-        elif patches.mean() >= NOTICEABLE:
-            self._scene_changed(sighting, previous)
+        self.newest = new = UsableFrame(frame, thumbnail, now, previous)
+        since = Alignment(self.shown.thumbnail, thumbnail) if self.shown else None
+        if not (since and since.shaken):
+            self._camera_moved(new, since.overlap if since else 0.0)
+        elif since.shaken[1].mean() >= VIEWING.noticeable:
+            self._scene_changed(new)
         else:
             self._next = self._differs_since = None
         return None
@@ -85,58 +150,73 @@ class ViewTracker:
         """The camera has moved on from the present view, and the next is being chosen."""
         return self._next is not None and self._differs_since is None
 
-    def _camera_moved(self, sighting: UsableFrame) -> None:
-        if self._differs_since is not None:
+    def _camera_moved(self, new: UsableFrame, overlap: float) -> None:
+        if self._differs_since is not None or overlap >= VIEWING.same_place:
             self._next = self._differs_since = None
-        if self.shown and sighting.landmarks.overlap(self.shown.landmarks) >= SAME_PLACE:
-            self._next = None
-        elif self._next is None:
-            self._next, self._due = sighting, sighting.time + CHOOSING
-        elif sighting.thumbnail.sharpness >= self._next.thumbnail.sharpness:
-            self._next = sighting
+        if overlap >= VIEWING.same_place:
+            return
+        if self._next is None:
+            self._next, self._due = new, new.time + VIEWING.choosing
+        elif new.thumbnail.sharpness >= self._next.thumbnail.sharpness:
+            self._next = new
 
-    def _scene_changed(self, sighting: UsableFrame, previous: UsableFrame | None) -> None:
-        now = sighting.time
+    def _scene_changed(self, new: UsableFrame) -> None:
         if self._differs_since is None:
-            self._differs_since = self._rests_since = now
-        motion = changed(previous.thumbnail, sighting.thumbnail) if previous else None
-        if motion is None or motion.mean() > RESTING:
-            self._rests_since = now
-        arrived = _has_grown(self._foreground, self._novelty(sighting))
-        patience = ARRIVING if arrived else FIDGETING
-        self._next = sighting
-        self._due = min(self._differs_since + patience, self._rests_since + SETTLING)
+            self._differs_since = self._rests_since = new.time
+        if not new.at_rest:
+            self._rests_since = new.time
+        foreground = self._before_background(new)
+        arrived = foreground is None or _has_grown(self._foreground, foreground.mean())
+        patience = VIEWING.arriving if arrived else VIEWING.fidgeting
+        self._next = new
+        self._due = min(self._differs_since + patience, self._rests_since + VIEWING.settling)
 
-    def _before_background(self, sighting: UsableFrame) -> Array | None:
-        return changed(self._background.thumbnail, sighting.thumbnail) if self._background else None
+    def _before_background(self, new: UsableFrame) -> Array | None:
+        return changed(self._background, new.thumbnail) if self._background else None
 
-    def _novelty(self, sighting: UsableFrame) -> float:
-        patches = self._before_background(sighting)
-        return 1.0 if patches is None else float(patches.mean())
-
-    def _begin(self, sighting: UsableFrame) -> View:
+    def _begin(self, new: UsableFrame) -> View:
         view_id, focus, hereabouts = new_id(), None, False
-        patches = self._before_background(sighting)
-        earlier = self._foreground
-        self._foreground = 0.0 if patches is None else float(patches.mean())
-        if patches is None:
-            self._background = sighting
-            self._place, hereabouts = self._places.visit(sighting.landmarks, view_id, sighting.time)
-        elif self._foreground < NOTICEABLE:
-            self._background = sighting
-        elif (
-            self.shown and (recent := changed(self.shown.thumbnail, sighting.thumbnail)) is not None
-        ):
-            fresh = patches & recent
-            focus = bounds(fresh if fresh.mean() >= NOTICEABLE / 2 else patches)
-        self.shown = sighting
-        self._next = self._differs_since = None
+        foreground, earlier = self._before_background(new), self._foreground
+        self._foreground = 0.0 if foreground is None else float(foreground.mean())
+        if foreground is None:
+            self._place, hereabouts = self._visit(new, view_id)
+        if foreground is None or self._foreground < VIEWING.noticeable:
+            self._background = new.thumbnail
+        elif self.shown and (recent := changed(self.shown.thumbnail, new.thumbnail)) is not None:
+            fresh = foreground & recent
+            enough = fresh.mean() >= VIEWING.noticeable / 2
+            focus = boxes.grown(patches(fresh if enough else foreground)[0])
+            focus = boxes.intersection(focus, boxes.FRAME)
+        self.shown, self._next, self._differs_since = new, None, None
         # What has come in is a new subject, though the room is the same. Moving about, it is not.
-        if earlier < NOTICEABLE or _has_grown(earlier, self._foreground):
+        if earlier < VIEWING.noticeable or _has_grown(earlier, self._foreground):
             self._newcomer = view_id
-        place = self._newcomer if focus else self._place
-        return View(view_id, sighting.frame, place, focus, hereabouts)
+        return View(view_id, new.frame, self._newcomer if focus else self._place, focus, hereabouts)
+
+    def _visit(self, new: UsableFrame, view_id: int) -> tuple[int, bool]:
+        """The place that a view shows, and whether the last view or a part of this was known."""
+        overlaps = {
+            place: Alignment(known, new.thumbnail).overlap
+            for place, known in self._places.items()
+            if new.time - known.time <= VIEWING.remembering
+        }
+        place = max(overlaps, key=overlaps.__getitem__, default=view_id)
+        place = place if overlaps.get(place, 0.0) >= VIEWING.same_place else view_id
+        hereabouts = self._retracing or any(list(overlaps.values())[: -VIEWING.just_left])
+        self._retracing = place != view_id
+        first = self._places.pop(place, new.thumbnail)
+        self._places[place] = _Place(first.landmarks, new.time)
+        self._places = dict(list(self._places.items())[-MOST_PLACES:])
+        return place, hereabouts
+
+
+def same_view(earlier: Thumbnail, later: Thumbnail) -> bool:
+    """Whether two pictures show one place, with nothing noticeably changed."""
+    since = Alignment(earlier, later)
+    if since.shaken:
+        return bool(since.shaken[1].mean() < VIEWING.noticeable)
+    return since.overlap >= VIEWING.same_place
 
 
 def _has_grown(earlier: float, foreground: float) -> bool:
-    return foreground >= 2 * earlier + NOTICEABLE
+    return foreground >= 2 * earlier + VIEWING.noticeable

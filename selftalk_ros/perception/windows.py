@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import cv2
@@ -19,15 +20,44 @@ if TYPE_CHECKING:
 
 CELLS = 14  # along each side of the picture
 SMALL = 2  # cells along each side of the smallest window
-ROUGH_SHARE = 0.25  # of a noun's best share, from which a window is part of its rough box
-SURROUNDINGS = 0.04  # margin round a box, as a share of the frame
-CLEAR_ROOM = 0.6  # share among the rooms from which one is named,
-ROOM_MATCH = -9.5  # if its log-odds reach this: a close-up is of no room
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Shares are the embedder's, of one noun among all."""
+
+    candidate: float = 0.03
+    """The confidence from which a thing may be there."""
+    missed: float = -3.0
+    """The detector's log-odds for a class that it has no box for."""
+    sound_box: float = 0.3
+    """The probability below which the embedder's rough box is the better one."""
+    renaming: float = 1.5
+    """The log-odds by which a like label must fit a box better than the detector's."""
+    placed: float = 0.12
+    """A noun's best share, below which its rough box would be a guess."""
+    overhang: float = 0.4
+    """Cells by which the outer windows of a rough box reach beyond the thing."""
+    screen: float = 0.7
+    """The detector's score from which a screen is taken for one."""
+    poster: float = 0.3
+    lead: float = 3.0
+    """Round a person on a poster, posters have that share, and so many times a person's."""
+    room: float = 0.6
+    room_match: float = -9.5
+    """A room is named from that share, and these log-odds: a close-up is of no room."""
+
+
+NAMING = Naming()
 
 
 def _tiles(side: int, step: int) -> list[Box]:
     starts = [start / CELLS for start in range(0, CELLS - side + 1, step)]
     return [(x, y, x + side / CELLS, y + side / CELLS) for y in starts for x in starts]
+
+
+def _around(box: Box) -> Box:
+    return boxes.grown(box, 0.04)
 
 
 _SMALL = _tiles(SMALL, 1)
@@ -44,7 +74,7 @@ class Windows:
         pixels: Pixels,
         regions: Sequence[Box],
     ) -> None:
-        everywhere = [*_WINDOWS, *regions, *(boxes.grown(box, SURROUNDINGS) for box in regions)]
+        everywhere = [*_WINDOWS, *regions, *(_around(box) for box in regions)]
         self._rows = {box: row for row, box in enumerate(everywhere)}
         vectors = embedder.embed(pixels, everywhere)
         self.vector = vectors[self._rows[boxes.FRAME]].copy()
@@ -71,22 +101,23 @@ class Windows:
         """The label that fits the region best."""
         return list(self._columns)[int(self._share[self._rows[region]].argmax())]
 
-    def share(self, labels: Sequence[str], region: Box) -> float:
-        """Of these labels together."""
+    def share(self, labels: Iterable[str], region: Box) -> float:
+        """Of these labels together, in a region and its surroundings."""
         columns = [self._columns[label] for label in labels if label in self._columns]
-        return float(self._share[self._rows[region], columns].sum())
+        return float(self._share[self._rows[_around(region)], columns].sum())
 
-    def rough_box(self, label: str) -> Box:
+    def rough_box(self, label: str) -> Box | None:
         """Round the small windows that the label fits, and that join the one it fits best."""
+        if self._best[1][self._columns[label]] < NAMING.placed:
+            return None
         across = CELLS - SMALL + 1
         heat = self._share[: len(_SMALL), self._columns[label]].reshape(across, across)
-        warm = (heat >= ROUGH_SHARE * heat.max()).astype(np.uint8)
+        warm = (heat >= boxes.OVERLAP.partly * heat.max()).astype(np.uint8)
         _, patches, stats, _ = cv2.connectedComponentsWithStats(warm)
         left, top, width, height = stats[patches.flat[heat.argmax()], :4].tolist()
         corners = np.array([left, top, left + width + SMALL - 1, top + height + SMALL - 1], float)
-        # A window fits once a good part of it lies on the thing, so the outer ones overhang it.
-        inner = (corners > 0) & (corners < CELLS)
-        left, top, right, bottom = ((corners + inner * [0.4, 0.4, -0.4, -0.4]) / CELLS).tolist()
+        corners += ((corners > 0) & (corners < CELLS)) * NAMING.overhang * np.array([1, 1, -1, -1])
+        left, top, right, bottom = (corners / CELLS).tolist()
         return left, top, right, bottom
 
     @property
@@ -94,5 +125,5 @@ class Windows:
         if not self._rooms:
             return ""
         match = self._match[self._rows[boxes.FRAME], [self._columns[each] for each in self._rooms]]
-        clear = softmax(match).max() >= CLEAR_ROOM and match.max() >= ROOM_MATCH
+        clear = softmax(match).max() >= NAMING.room and match.max() >= NAMING.room_match
         return self._rooms[int(match.argmax())] if clear else ""

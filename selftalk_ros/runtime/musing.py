@@ -12,7 +12,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.phrasing import sentences as phrasing
-from selftalk_ros.perception.views import NOTICEABLE
+from selftalk_ros.perception.views import VIEWING
 from selftalk_ros.runtime import pacing
 from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
@@ -133,7 +133,7 @@ class Musing:
                 return topic.scene
         scene = then
         if not (scene and scene.examined and scene.frame is snapshot.frame):
-            scene = self._pipeline.look(snapshot.frame, snapshot.time, then.view if then else None)
+            scene = self._pipeline.peek(snapshot.frame, snapshot.time, then.view if then else None)
         if topic and scene.view and scene.view.id == topic.view_id and not scene.flaw:
             topic.look_at(scene, snapshot.time)
         return scene
@@ -173,4 +173,4 @@ class Musing:
 
 
 def _alike(one: TimedFrame, other: TimedFrame) -> bool:
-    return one.difference(other) < NOTICEABLE
+    return one.difference(other) < VIEWING.noticeable

@@ -62,12 +62,12 @@ def scenes_of(
 
 
 def _talk(pipeline: Pipeline, scene: Scene, count: int) -> Iterator[Exchange]:
-    """Events go first, also those that a closer look brings to light."""
+    """Events go first."""
     yield from _news(pipeline)
     for exchange in pipeline.talker.talk(scene, count):
         pipeline.note(exchange, scene.frame)
         yield exchange
-    yield from _news(pipeline)
+    pipeline.settle()
 
 
 def _news(pipeline: Pipeline) -> Iterator[Exchange]:

@@ -14,7 +14,7 @@ from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.geometry.rotation import upright
-from selftalk_ros.perception.change import changed
+from selftalk_ros.perception.alignment import changed
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer
 from selftalk_ros.runtime.pipeline import Pipeline
@@ -148,6 +148,7 @@ class Watcher:
         if unseen:
             scene: Scene | None = self._pipeline.update(unseen.frame, unseen.time)
         else:
+            self._pipeline.settle()
             scene = self._pipeline.poll(now)
         if scene:
             if scene.view and not (self.opening and self.opening.view is scene.view):

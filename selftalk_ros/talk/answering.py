@@ -15,7 +15,7 @@ from selftalk_ros.language.understanding.tagger import split
 from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.perception import boxes, relations
-from selftalk_ros.perception.change import close_up
+from selftalk_ros.perception.thumbnail import close_up
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.references import is_person

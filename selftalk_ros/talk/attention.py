@@ -11,7 +11,7 @@ from selftalk_ros.core.scene import Scene
 
 if TYPE_CHECKING:
     from selftalk_ros.models.encoded_image import EncodedImage
-    from selftalk_ros.perception.scene import Perception
+    from selftalk_ros.perception.perception import Perception
     from selftalk_ros.talk.reply import Reply
 
 
@@ -20,7 +20,8 @@ class Attention:
     scene: Scene
     image: EncodedImage
     perception: Perception
-    remember: Callable[[Scene], Scene]
+    named: Callable[[Scene], Scene]
+    """Lays what people have taught over a scene."""
     lessons: tuple[int, ...]
     """The revision of the lessons that the scene and the replies reflect."""
     replies: dict[tuple[str, ...], Reply] = field(default_factory=dict)
@@ -38,8 +39,7 @@ class Attention:
     def confirm(self) -> None:
         """The slow thought: the checker settles what the quick glance left in doubt."""
         if not (self._confirmed or self.scene.confirmed):
-            confirmed = self.perception.confirm(self.scene, self.image)
-            self.scene = self.remember(replace(confirmed, events=()))
+            self.scene = self.named(self.perception.confirm(self.scene, self.image))
         self._confirmed = True
 
     def revise(self, lessons: tuple[int, ...]) -> None:
@@ -52,7 +52,7 @@ class Attention:
             self.tried.clear()
             self.draws = 0
             unnamed = tuple(replace(thing, name="") for thing in self.scene.things)
-            self.scene = self.remember(replace(self.scene, things=unnamed, events=()))
+            self.scene = self.named(replace(self.scene, things=unnamed))
 
     def presence(self, nouns: Sequence[str]) -> dict[str, float]:
         """The probability that each is in view."""

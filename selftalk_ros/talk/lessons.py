@@ -12,16 +12,14 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.frame import Frame, Pixels
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.language import nouns, owners
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.memory.entries import StoredLesson
-from selftalk_ros.perception.change import changed
-from selftalk_ros.perception.places import SAME_PLACE, Landmarks
 from selftalk_ros.perception.thumbnail import Thumbnail
-from selftalk_ros.perception.views import NOTICEABLE
+from selftalk_ros.perception.views import same_view
 from selftalk_ros.talk.references import called, meant
 
 if TYPE_CHECKING:
@@ -31,21 +29,6 @@ LASTING = ("identity", "kind", "color", "material", "text", "owner")
 """What stays true of a thing wherever it is."""
 MOST_COMPARED = 50  # lessons' pictures that one frame is held against
 _NO_LESSON = ("smalltalk", "undo", "quiet", "resume")
-
-
-class _Picture:
-    def __init__(self, pixels: Pixels) -> None:
-        self._thumbnail = Thumbnail(pixels)
-
-    @cached_property
-    def _landmarks(self) -> Landmarks:
-        return Landmarks(self._thumbnail)
-
-    def shows(self, earlier: _Picture) -> bool:
-        """Whether it is the same view, with nothing noticeably changed."""
-        if (patches := changed(earlier._thumbnail, self._thumbnail)) is not None:
-            return bool(patches.mean() < NOTICEABLE)
-        return self._landmarks.overlap(earlier._landmarks) >= SAME_PLACE
 
 
 @dataclass(frozen=True)
@@ -83,7 +66,7 @@ class Lessons:
         self._read: dict[int, _Taught | None] = {}
         self._picture = lru_cache(MOST_COMPARED)(self._load_picture)
         self._frame: Frame | None = None
-        self._present: _Picture | None = None
+        self._present: Thumbnail | None = None
         self._in_view: dict[int, bool] = {}
 
     @property
@@ -163,16 +146,16 @@ class Lessons:
 
     def _same_view(self, stored: StoredLesson, frame: Frame) -> bool:
         if frame is not self._frame or not self._present:
-            self._frame, self._present, self._in_view = frame, _Picture(frame.pixels), {}
+            self._frame, self._present, self._in_view = frame, Thumbnail(frame.pixels), {}
         if stored.id not in self._in_view and len(self._in_view) < MOST_COMPARED:
             then = self._picture(stored.id)
-            self._in_view[stored.id] = bool(then and self._present.shows(then))
+            self._in_view[stored.id] = bool(then and same_view(then, self._present))
         return self._in_view.get(stored.id, False)
 
-    def _load_picture(self, lesson_id: int) -> _Picture | None:
+    def _load_picture(self, lesson_id: int) -> Thumbnail | None:
         try:
             taught = self._read[lesson_id]
-            return _Picture(self._store.lesson_frame(taught.stored).pixels) if taught else None
+            return Thumbnail(self._store.lesson_frame(taught.stored).pixels) if taught else None
         except SelfTalkError:  # the lesson still holds for its thing
             return None
 

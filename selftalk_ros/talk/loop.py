@@ -16,7 +16,7 @@ from selftalk_ros.core.scene import Scene
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.models.encoded_image import STAGES, EncodedImage
-from selftalk_ros.perception.scene import Perception
+from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.answering import Answerer, is_beyond_its_colors
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.choosing import Chooser, lead, may_ask
@@ -45,17 +45,17 @@ class Talker:
         models: Models,
         parser: Parser,
         lessons: Lessons,
-        remember: Callable[[Scene], Scene] = lambda scene: scene,
+        perception: Perception,
+        named: Callable[[Scene], Scene],
         seed: int = -1,
         checks: bool = True,
     ) -> None:
-        self.perception = Perception(models)
         self.news = News()
         self.seconds = dict.fromkeys(STAGES, 0.0)
         """The time that the models have spent so far, by stage."""
         self._models = models
         self._lessons = lessons
-        self._remember = remember
+        self._perception, self._named = perception, named
         thresholds = models.preset.thresholds
         self._sure_of_own = max(thresholds.sure, thresholds.sure_of_own)
         self._checks = checks and models.checker is not None
@@ -224,7 +224,7 @@ class Talker:
         lessons = self._lessons.revision
         if self._attention is None or self._attention.scene.frame is not scene.frame:
             image = EncodedImage(self._models, scene.frame.pixels, self.seconds)
-            self._attention = Attention(scene, image, self.perception, self._remember, lessons)
+            self._attention = Attention(scene, image, self._perception, self._named, lessons)
         self._attention.revise(lessons)
         return self._attention
 

@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns
-from selftalk_ros.perception.relations import SUPPORTS
+from selftalk_ros.language import nouns, ontology
 
 FURNITURE = 0.2  # how much less a thing stands out for being what others stand on
 NAMED = 4.0  # and how much more for having been given a name
@@ -61,7 +60,13 @@ def prominent(things: Iterable[Thing]) -> Thing | None:
     def prominence(thing: Thing) -> float:
         left, top, right, bottom = thing.box or (0.0, 0.0, 1.0, 1.0)
         off_centre = math.hypot(left + right - 1, top + bottom - 1) / math.sqrt(2)
-        weight = NAMED if thing.name else FURNITURE if thing.label in SUPPORTS else 1.0
+        weight = (
+            NAMED
+            if thing.name
+            else FURNITURE
+            if thing.label in ontology.current().supports
+            else 1.0
+        )
         return weight * thing.confidence * math.sqrt(thing.area) * (1 - off_centre) ** 2
 
     return max((each for each in things if each.label != PERSON), key=prominence, default=None)

@@ -17,11 +17,11 @@ from block_room import (
     TABLE,
     Block,
     Robot,
+    labelled,
 )
 from scipy.spatial.transform import Rotation
 
 from selftalk_ros.core.query import Lesson
-from selftalk_ros.core.scene import Event
 from selftalk_ros.memory.entries import JournalError
 from selftalk_ros.memory.map import index as object_index
 from selftalk_ros.memory.map import tables as object_tables
@@ -78,7 +78,11 @@ def test_each_thing_is_one_individual_with_its_color_ground_and_room(senses):
 
 def test_a_monochrome_picture_leaves_no_colours():
     robot = Robot(ObjectMap())
-    robot.objects.observe(replace(robot.scene(FURNISHED, AT_TABLE), monochrome=True))
+    frame = robot.frame(FURNISHED, AT_TABLE)
+    grey = np.repeat(frame.pixels[..., :1], 3, axis=2)
+    robot.found[id(grey)] = robot.found[id(frame.pixels)]
+    for _ in range(7):
+        robot.see(replace(frame, pixels=grey))
     assert [each["color"] for each in robot.objects.listing()] == ["", "", ""]
 
 
@@ -101,22 +105,23 @@ def test_a_sofa_that_is_first_seen_by_its_ends_is_one_sofa():
 @any_senses
 def test_a_thing_that_the_detector_names_otherwise_from_another_side_is_the_same(senses):
     robot = Robot(ObjectMap(), senses)
-    robot.visit([SOFA, replace(BACKPACK, label="handbag")], (1.8, 1.2, 140), frames=1)
+    robot.visit([SOFA, replace(BACKPACK, label="handbag")], (1.8, 1.2, 140))
     robot.visit([SOFA, BACKPACK], AT_SOFA)
     assert labels(robot.objects) == ["backpack", "sofa"]
 
 
 @pytest.mark.parametrize(
-    ("times", "examined", "listed"),
-    [([0], True, True), ([1, 2], True, False), ([1, 2, 3], True, True), ([1, 9], False, True)],
+    ("viewpoints", "seconds", "listed"), [(1, 2, False), (3, 2, True), (1, 7, True)]
 )
-def test_a_doubtful_thing_is_listed_if_frames_agree_or_none_will_come(times, examined, listed):
+def test_a_doubtful_thing_is_listed_if_viewpoints_agree_or_none_will_come(
+    viewpoints, seconds, listed
+):
     robot = Robot(ObjectMap())
-    scene = robot.scene([BACKPACK], AT_SOFA)
-    scene = replace(scene, things=(replace(scene.things[0], confidence=0.8),))
-    for now in times:
-        frame, first = replace(scene.frame), now == times[0]
-        robot.objects.observe(replace(scene, frame=frame, time=now, examined=examined or first))
+    robot.score = 0.95
+    for step in range(viewpoints):
+        frame = robot.frame([BACKPACK], (0.3 * step, 0.0, 90 + 10 * step))
+        scenes = [robot.see(frame, 1.0 if viewpoints == 1 else 1.2) for _ in range(seconds)]
+    assert scenes[-1].things
     assert labels(robot.objects) == ["backpack"] * listed
 
 
@@ -127,25 +132,29 @@ def test_a_doubtful_thing_is_listed_if_frames_agree_or_none_will_come(times, exa
 )
 def test_one_sighting_is_enough_only_of_a_small_thing_that_is_whole(block, viewpoint, listed):
     robot = Robot(ObjectMap())
-    assert robot.visit([block], viewpoint, frames=1).things
+    assert robot.visit([block], viewpoint, frames=2).things
     assert bool(labels(robot.objects)) == listed
 
 
 def test_a_table_that_gets_two_boxes_is_one_table():
     robot = Robot(ObjectMap())
-    scene = robot.scene([replace(SOFA, label="table")], AT_SOFA)
-    left, top, right, bottom = (whole := scene.things[0]).box
+    frame = robot.frame([replace(SOFA, label="table")], AT_SOFA)
+    [(_, whole)] = robot.found[id(frame.pixels)]
+    left, top, right, bottom = whole
     ends = [(left, top, 0.55, bottom), (0.45, top, right, bottom)]
-    for now, boxes in enumerate([ends, [whole.box], [whole.box], ends, [whole.box]], 1):
-        things = tuple(replace(whole, id=10 * now + n, box=box) for n, box in enumerate(boxes))
-        robot.objects.observe(replace(scene, frame=replace(scene.frame), time=now, things=things))
+    for boxes in [ends, [whole], [whole], ends, [whole]]:
+        robot.found[id(frame.pixels)] = [("table", box) for box in boxes]
+        robot.perception.restart()
+        assert [robot.see(frame) for _ in range(7)][-1].things
     assert labels(robot.objects) == ["table"]
 
 
 def test_what_is_seen_once_and_never_again_in_plain_view_is_dropped():
     robot = Robot(ObjectMap())
-    robot.visit(FURNISHED, AT_TABLE, frames=1)
-    assert robot.visit(FURNISHED, AT_TABLE, frames=5, overlooked=[RED_MUG]).events == ()
+    robot.score = 0.998
+    robot.visit(FURNISHED, AT_TABLE)
+    for _ in range(5):
+        assert robot.visit(FURNISHED, AT_TABLE, overlooked=[RED_MUG]).events == ()
     assert labels(robot.objects) == ["mug", "table"]
 
 
@@ -269,12 +278,13 @@ def test_a_thing_that_a_person_denies_is_left_out():
 def test_a_person_is_an_event_and_leaves_nothing_to_be_known_by():
     robot = Robot(ObjectMap())
     scene = robot.visit([TABLE, PERSON], AT_TABLE)
-    assert robot.objects.pin(scene.things[-1], scene) == 0
+    assert robot.objects.pin(*labelled(scene, "person"), scene) == 0
     assert labels(robot.objects) == ["table"]
     [visit] = robot.objects.history()
     assert (visit["label"], visit["thing"]) == ("person", None)
-    [place] = robot.objects._index.places.values()
-    box = scene.things[-1].box
+    [place] = robot.objects.keyframes()
+    box = labelled(scene, "person")[0].box
+    assert place.thumbnail is None
     assert not ((place.corners > box[:2]) & (place.corners < box[2:])).all(axis=1).any()
     assert np.isnan(place.depth[30, int(40 * (box[0] + box[2]))])
 
@@ -284,15 +294,16 @@ def test_what_a_person_wears_is_no_thing_of_the_rooms():
         Robot(ObjectMap()),
         Block("jacket", (1.08, 0.2, 0.6), (0.04, 0.2, 0.3), (9, 9, 9)),
     )
-    assert len(robot.visit([PERSON, jacket], AT_TABLE, frames=4).things) == 2
+    assert len(robot.visit([PERSON, jacket], AT_TABLE).things) == 2
     assert labels(robot.objects) == []
-    robot.visit([jacket], AT_TABLE, frames=4)
+    robot.visit([jacket], AT_TABLE)
     assert labels(robot.objects) == ["jacket"]
 
 
 def test_a_thing_seen_close_up_is_in_the_room_of_its_neighbours():
     robot = Robot(ObjectMap())
-    robot.visit([TABLE, BLUE_MUG], AT_TABLE, room="kitchen", frames=6)
+    for _ in range(3):
+        robot.visit([TABLE, BLUE_MUG], AT_TABLE, room="kitchen")
     robot.visit([TABLE, BLUE_MUG, replace(RED_MUG, label="vase")], AT_TABLE)
     assert {each["room"] for each in robot.objects.listing()} == {"kitchen"}
 
@@ -313,11 +324,7 @@ def test_a_thing_in_a_picture_is_not_in_the_room():
 
 def test_an_event_that_perception_saw_is_recorded_once():
     robot = Robot(ObjectMap())
-    mug = robot.visit(FURNISHED, AT_TABLE).things[1]
-    taken = Event("gone", mug, robot.now + 9, by_person=True)
-    scene = replace(robot.scene(without(RED_MUG), AT_TABLE), time=taken.time, events=(taken,))
-    assert robot.objects.observe(scene).events == (taken,)
-    robot.objects.observe(replace(scene, confirmed=True))
+    assert [each.kind for each in robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)] == ["gone"]
     assert robot.lap(without(RED_MUG)) == []
     [event] = robot.objects.history()
     assert (event["kind"], event["where"], event["by_person"]) == ("gone", "on the table", True)
@@ -340,8 +347,8 @@ def test_times_follow_a_clock_that_is_set_after_the_boot(monkeypatch):
 
 
 def test_the_map_is_bounded_and_keeps_what_has_a_name(monkeypatch):
-    monkeypatch.setattr(object_index, "MOST_THINGS", 2)
-    monkeypatch.setattr(object_index, "MOST_PLACES", 1)
+    monkeypatch.setitem(object_index.MOST, "objects", 3)
+    monkeypatch.setitem(object_index.MOST, "places", 1)
     robot = Robot(ObjectMap())
     name(robot.objects, robot.visit(FURNISHED, AT_SOFA), "backpack", "my backpack")
     robot.objects.saved(robot.objects.unsaved())

@@ -11,7 +11,6 @@ from remembered import ROOMY, entry, said
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.query import Fact, Lesson, Query
-from selftalk_ros.core.scene import Event
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.memory.map.object_map import ObjectMap
@@ -130,10 +129,9 @@ def test_without_depth_it_still_knows_what_a_thing_was_on(senses, way):
 
 def test_it_tells_what_changed_and_who_came():
     robot = toured()
-    mug = robot.visit(FURNISHED, AT_TABLE).things[1]
+    robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)
     left = [each for each in FURNISHED if each not in (RED_MUG, BACKPACK)]
-    scene = robot.scene([*left, Block("person", (2.8, 1, 0), (0.3, 0.3, 1.5), (9, 9, 9))], AT_TABLE)
-    robot.objects.observe(replace(scene, events=(Event("gone", mug, 0.0, by_person=True),)))
+    robot.visit([*left, Block("person", (2.8, 1, 0), (0.3, 0.3, 1.5), (9, 9, 9))], AT_TABLE)
     robot.visit(left, AT_SOFA)
     taken = "Someone took the mug that was on the table just now."
     gone = "The backpack that was on the sofa had gone when I looked just now."
@@ -303,9 +301,7 @@ def test_when_it_saw_a_thing_is_the_last_time_and_the_first(monkeypatch):
 
 def test_a_hand_that_took_a_thing_was_someones():
     robot = Robot(ObjectMap())
-    scene = robot.visit(FURNISHED, AT_TABLE)
-    mug = next(each for each in scene.things if each.label == "mug")
-    robot.objects.observe(replace(scene, events=(Event("gone", mug, scene.time, by_person=True),)))
+    robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)
     found = ask(robot.objects, "did you see anyone")
     assert found.fact.value == "yes" and "but someone took the mug" in found.message
 

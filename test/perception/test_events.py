@@ -7,7 +7,7 @@ from fakes import no_models, photo
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.models.interfaces import Detection
-from selftalk_ros.perception.scene import Perception
+from selftalk_ros.perception.perception import Perception
 
 ROOM = np.repeat(photo("stereo_motorcycle").mean(axis=2, keepdims=True), 3, axis=2).astype(np.uint8)
 COLOURS = {

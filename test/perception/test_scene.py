@@ -8,7 +8,7 @@ import pytest
 from fakes import photo
 
 from selftalk_ros.core.frame import Frame
-from selftalk_ros.perception.scene import Perception
+from selftalk_ros.perception.perception import Perception
 
 
 def labels(scene):

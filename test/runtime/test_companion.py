@@ -64,7 +64,7 @@ class World:
             del perception.update
             return replace(perception.update(frame, now), events=(Event(kind, cup, now),))
 
-        perception, cup = self.pipeline.talker.perception, thing("cup", None)
+        perception, cup = self.pipeline.perception, thing("cup", None)
         perception.update = update
 
     def publish(self, exchange, frame):

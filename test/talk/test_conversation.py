@@ -13,6 +13,8 @@ from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.perception.relations import ground_of
+from selftalk_ros.perception.tracks import Track
 from selftalk_ros.talk import help as asking
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.request import Request
@@ -44,6 +46,14 @@ class Robot:
     def see(self, pixels, *things, **more):
         scene = self.pipeline.look(Frame(pixels.copy()))
         scene = replace(scene, things=things, confirmed=True, examined=True, **more)
+        moment = self.store.objects.moment(scene)
+        tracks = [replace(Track.of(each, scene, moment), listed=True) for each in things]
+        on = [ground_of(each, scene) for each in things]
+        self.store.objects.keep(
+            replace(track, grounds={ground[1].id: 1.0} if ground else {})
+            for track, ground in zip(tracks, on, strict=True)
+            if not (track.human or self.store.objects.get(track.id))
+        )
         self.scene = self.store.observe(scene)
 
     def turn(self, *request):

@@ -11,7 +11,7 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import copy_preset
 from selftalk_ros.perception.evidence import FILE_NAME, read_weights
-from selftalk_ros.perception.scene import Perception
+from selftalk_ros.perception.perception import Perception
 from training import command
 from training.perception import fitting
 from training.perception.pictures import read_set

@@ -14,12 +14,14 @@ from scipy.special import expit, log_expit
 from tqdm import tqdm
 
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.language.ontology import Ontology
 from selftalk_ros.models.loading import Models
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import FEATURES, Evidence, Weights, sources
-from selftalk_ros.perception.glance import LEAST_SCORE, Glance
-from selftalk_ros.perception.scene import presence_question
+from selftalk_ros.perception.glance import Glance
+from selftalk_ros.perception.perception import presence_question
+from selftalk_ros.perception.tracks import BELIEVING
 from selftalk_ros.sources.decode import read_image
 from training.perception.pictures import BoxedSet, Picture
 
@@ -47,7 +49,7 @@ def fit(models: Models, vocabulary: Vocabulary, sets: Sequence[BoxedSet], old: W
     for each in sets:
         for picture in tqdm([it for it in each.pictures if not it.held_out], each.name):
             frame = Frame(read_image(picture.path))
-            glance = Glance(frame, models, vocabulary)
+            glance = Glance(frame, models, Ontology(vocabulary))
             nouns += _noun_cases(models, frame, glance, each, picture)
             boxed += _box_cases(glance, each, picture)
     every = [names for count in (1, 2, 3) for names in combinations(FEATURES, count)]
@@ -97,7 +99,7 @@ def _box_cases(glance: Glance, boxed: BoxedSet, picture: Picture) -> Iterator[Ca
         each.label: boxed.true_boxes(picture, each.label) or [] for each in glance.detections
     }
     for each in glance.detections:
-        if each.score >= LEAST_SCORE and boxed.true_boxes(picture, each.label):
+        if each.score >= BELIEVING.credible and boxed.true_boxes(picture, each.label):
             hits = [box for box in unclaimed[each.label] if boxes.iou(box, each.box) >= RIGHT_BOX]
             if hits:
                 unclaimed[each.label].remove(max(hits, key=lambda box: boxes.iou(box, each.box)))

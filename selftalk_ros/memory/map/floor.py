@@ -10,7 +10,7 @@ import numpy as np
 from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.scene import Point
 from selftalk_ros.geometry.projection import rotation
-from selftalk_ros.memory.map.records import Array
+from selftalk_ros.perception.boxes import Array
 
 
 def nearest_axis(direction: Array) -> Point:

@@ -12,18 +12,11 @@ from operator import attrgetter
 
 from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.scene import Point
-from selftalk_ros.language import nouns, owners
+from selftalk_ros.language import nouns, ontology, owners
 from selftalk_ros.memory import clock
 from selftalk_ros.memory.map.floor import from_above, heading
-from selftalk_ros.memory.map.records import (
-    Lookup,
-    MappedEvent,
-    MappedThing,
-    Moment,
-    Space,
-    Taught,
-)
-from selftalk_ros.perception.relations import SUPPORTS
+from selftalk_ros.memory.map.records import Lookup, MappedEvent, MappedThing, Taught
+from selftalk_ros.perception.tracks import Moment, Space
 
 MOST_SHOWN = 500  # things on the page and in RViz
 AGREEING = 2  # neighbours that must be in one room for a thing to be taken to be in it
@@ -211,7 +204,11 @@ def placement(thing: MappedThing, get: Lookup) -> str:
     landmark = landmark_of(thing, get)
     if not landmark:
         return ""
-    relation = SUPPORTS.get(landmark.label, "on") if landmark is ground_of(thing, get) else "by"
+    relation = (
+        ontology.current().supports.get(landmark.label, "on")
+        if landmark is ground_of(thing, get)
+        else "by"
+    )
     return f"{relation} {definite(landmark)}"
 
 

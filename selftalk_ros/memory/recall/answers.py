@@ -9,7 +9,7 @@ from dataclasses import replace
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.query import IT, Certainty, Query
 from selftalk_ros.core.scene import PERSON, Scene
-from selftalk_ros.language import nouns
+from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.understanding.tagger import split
 from selftalk_ros.memory.clock import EVER, age, ago, span
 from selftalk_ros.memory.journal.journal import Journal
@@ -24,7 +24,6 @@ from selftalk_ros.memory.recall.observations import (
     sentence,
 )
 from selftalk_ros.memory.recall.search import LATELY, Search
-from selftalk_ros.perception.relations import TOPS
 
 __all__ = ["Observation", "Recollection", "recall"]
 
@@ -131,8 +130,12 @@ def _contents(search: Search, relation: str, ground: str) -> Recollection:
 
 def _on_another_top(search: Search, ground: str) -> Recollection | None:
     """What a person calls the table, the map may have as its only counter."""
-    tops = [each.label for each in search.map.things if each.label in TOPS]
-    if nouns.concept(ground) not in TOPS or len(tops) != 1 or nouns.same_thing(ground, tops[0]):
+    tops = [each.label for each in search.map.things if each.label in ontology.current().tops]
+    if (
+        nouns.concept(ground) not in ontology.current().tops
+        or len(tops) != 1
+        or nouns.same_thing(ground, tops[0])
+    ):
         return None
     relation = next((each for each in ("on", "near") if search.at(each, tops[0])), None)
     return _contents(search, relation, tops[0]) if relation else None

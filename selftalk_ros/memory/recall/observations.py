@@ -9,9 +9,9 @@ from selftalk_ros.core.query import Certainty, Fact
 from selftalk_ros.core.scene import Point
 from selftalk_ros.language import nouns
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.map.belief import SURE, balance
-from selftalk_ros.memory.map.records import MappedThing, Moment
+from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, definite
+from selftalk_ros.perception.tracks import Moment
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Recollection:
 
 
 def certainty_of(thing: MappedThing) -> Certainty:
-    return "sure" if thing.name or balance(thing) >= SURE else "unsure"
+    return "sure" if thing.sure else "unsure"
 
 
 def of_thing(thing: MappedThing, snapshot: MapSnapshot, similarity: float = 1.0) -> Observation:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.memory.clock import ago
-from selftalk_ros.memory.map.belief import balance
 from selftalk_ros.memory.map.floor import bearing
-from selftalk_ros.memory.map.records import MappedEvent, MappedThing, Moment
+from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, definite, in_room, indefinite
+from selftalk_ros.perception.tracks import Moment
 
 MOST_NAMED = 6  # kinds of thing in one list
 EXACT = 3  # more than this of one kind are "some"
@@ -29,7 +29,7 @@ def counted(count: int, label: str) -> str:
 
 def inventory(things: Sequence[MappedThing]) -> str:
     """ "a sofa, two tables and some chairs": named things, then the kinds seen best."""
-    ranked = sorted(things, key=lambda t: balance(t) + 1e6 * bool(t.name), reverse=True)
+    ranked = sorted(things, key=lambda t: (bool(t.name), t.sightings * t.belief), reverse=True)
     counts = Counter(definite(each) if each.name else each.label for each in ranked)
 
     def phrase(kind: str) -> str:

@@ -6,13 +6,10 @@ import cv2
 import numpy as np
 
 from selftalk_ros.core.frame import Box, Pixels
-from selftalk_ros.memory.map.records import Array
+from selftalk_ros.perception.boxes import Array
 
 SIDE = 28  # pixels of the patch that is measured
 MARGIN = 0.25  # of the box's size, taken round it as a sample of the background
-UNLIKE, ALIKE, VERY_ALIKE = 0.55, 0.75, 0.88  # degrees of likeness
-MOST_SIDES = 6
-ANOTHER_SIDE = 0.95  # likeness below which a look is kept beside the others
 
 # Each name's hues in degrees, and its least saturation and value. The first that fits is taken.
 _NAMES = (
@@ -38,7 +35,7 @@ _LEVELS = (np.arange(-1, 4), np.arange(-2, 3), np.arange(3))
 
 
 def measure(pixels: Pixels, box: Box) -> tuple[dict[str, float], Array]:
-    """Each colour's share of the thing, and its look, which is a vector of length 1.
+    """Each colour's share of the thing, and its look, which is one row of length 1.
 
     A pixel counts by how central it is, and by how little its shade occurs round the box.
     """
@@ -52,24 +49,7 @@ def measure(pixels: Pixels, box: Box) -> tuple[dict[str, float], Array]:
     colors: dict[str, float] = {}
     for row, share in enumerate(np.bincount(fits.argmax(axis=0), weights)):
         colors[_NAMES[row][0]] = colors.get(_NAMES[row][0], 0.0) + float(share)
-    return colors, np.sqrt(weights @ shades).astype(np.float16)
-
-
-def likeness(looks: Array | None, others: Array | None) -> float | None:
-    """From 0 to 1, between the two sides that are most alike. None if either has no look."""
-    if looks is None or others is None:
-        return None
-    return float((looks.astype(np.float32) @ others.astype(np.float32).T).max())
-
-
-def gather(looks: Array | None, new: Array | None) -> Array | None:
-    """Keeps the first look, and the latest of those that differ."""
-    if looks is None or new is None:
-        return new if looks is None else looks
-    for look in new[:, None]:
-        if (likeness(looks, look) or 0.0) < ANOTHER_SIDE:
-            looks = np.concatenate([looks[:1], looks[1:][2 - MOST_SIDES :], look])
-    return looks
+    return colors, np.sqrt(weights @ shades).astype(np.float16)[None]
 
 
 def _patch(pixels: Pixels, box: Box) -> tuple[Array, Array, Array]:

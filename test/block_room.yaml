@@ -1,0 +1,3 @@
+extends: default
+movable:
+  - mug
