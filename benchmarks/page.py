@@ -20,7 +20,6 @@ from rclpy.signals import SignalHandlerOptions
 
 from benchmarks import measuring, node, recall
 from benchmarks.measuring import Spread
-from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.journal.journal import Journal
 from training.command import run
 
@@ -35,7 +34,7 @@ REQUESTS = {
 
 
 def write_journal(path: Path, things: int, exchanges: int) -> None:
-    journal = Journal(path, load_parser().embedder)
+    journal = Journal(path)
     journal.add(recall.exchanges(exchanges), 10**12, recall.map_rows(things))
 
 

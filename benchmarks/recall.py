@@ -27,6 +27,7 @@ from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.journal.journal import Journal
@@ -34,7 +35,7 @@ from selftalk_ros.memory.map.index import MOST, ObjectIndex
 from selftalk_ros.memory.map.object_map import ObjectMap
 from selftalk_ros.memory.map.records import MappedEvent
 from selftalk_ros.memory.map.tables import Row
-from selftalk_ros.memory.recall.answers import recall
+from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.models.interfaces import Detection
 from selftalk_ros.models.presets import read_preset
 from selftalk_ros.perception.perception import Perception
@@ -149,17 +150,13 @@ def update(objects: ObjectMap) -> Spread:
 @click.option("--exchanges", "said", type=click.IntRange(1), default=100_000)
 @click.option("--things", type=click.IntRange(1), default=10_000)
 def main(said: int, things: int) -> None:
-    parser, objects = load_parser(), ObjectMap(MAP)
-    objects.load(map_rows(things))
     times: dict[str, object] = {"update, empty map": update(ObjectMap(MAP))}
-    times["update"] = update(objects)
     with tempfile.TemporaryDirectory() as folder:
-        journal = Journal(Path(folder, "journal"), parser.embedder)
-        journal.add(exchanges(said), 10**12)
+        Journal(path := Path(folder, "journal")).add(exchanges(said), 10**12, map_rows(things))
+        store = MemoryStore(path, Settings(map_name=MAP), print, read_only=True)
+        times["update"] = update(store.objects)
         for question in QUESTIONS:
-            times[question] = milliseconds(
-                partial(recall, parser.query(question), objects, journal)
-            )
+            times[question] = milliseconds(partial(store.recall, load_parser().query(question)))
     click.echo(f"{things} things and {said} exchanges\n")
     click.echo(table({"milliseconds": times}))
 

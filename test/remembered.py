@@ -2,15 +2,22 @@
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from selftalk_ros.core.exchange import Exchange
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
-from selftalk_ros.core.query import Fact, Query
+from selftalk_ros.core.query import Fact, Lesson, Query
+from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.entries import Entry, to_jpeg
+from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.journal.journal import Journal
+from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.talk.teaching import Context, Teaching
 
 ROOMY = 10**9
 
@@ -26,6 +33,40 @@ def said(answer="mug", question="What is on the table?", certainty="sure", view=
 
 def entry(*words, view=0, **fields):
     return Entry(said(*words, view=view), **{"time_ns": time.time_ns(), "run": 1, **fields})
+
+
+def correct(store, wrong, answer):
+    """Teaches the right answer to an exchange that the store has noted."""
+    noted = store.find(wrong.id)
+    scene = Scene(noted.frame()) if noted.jpeg else Scene(Frame(np.zeros((8, 8, 3), np.uint8)))
+    lesson = Teaching(store).entry(
+        Lesson("answer", answer), Context(noted, scene, wrong.query), None
+    )
+    return store.learn(lesson)
+
+
+def tell(store, subject, place, owner=""):
+    store.learn(Teaching(store).entry(Lesson("fact", place, subject, owner), None, None))
+
+
+def name(store, thing, scene, value, owner=""):
+    """Teaches a thing's name or, with no value, that it is not there."""
+    alone = replace(scene, things=(thing,), candidates=())
+    lesson = Lesson("name" if value else "absence", value, thing.label, owner)
+    store.learn(entry := Teaching(store).entry(lesson, None, alone))
+    return entry.lesson.id
+
+
+def talked(path, *exchanges):
+    """A store that has noted these exchanges."""
+    store = MemoryStore(path, Settings(), print)
+    for each in exchanges:
+        store.note(each, None)
+    return store
+
+
+def exported(store, folder):
+    return export(store.journal.entries(), store.snapshot(), store.lessons(), folder)
 
 
 def noise(seed):

@@ -47,7 +47,8 @@ class ScriptedTalker(Talker):
         return exchange_about(scene, query.text, answer, query=query, fact=fact)
 
     def reply(self, scene, query):
-        answer = self.lessons.answer(query, scene) or colour_of(scene.frame)
+        taught = self.lessons.answer(query, scene)
+        answer = taught.value if taught else colour_of(scene.frame)
         fact = Fact(query.subject, query.attribute, answer, 0.9, "sure", "model")
         asked = {"query": query, "fact": fact, "cause": "person", "origin": "person"}
         return exchange_about(scene, query.text, answer, 0.9, **asked)

@@ -70,7 +70,7 @@ class Robot:
         """
         pipeline = _pipeline(replace(self._models, asker=_Silent(), answerer=_Silent()))
         talk = talk_about_recording(pipeline, frames, Settings(questions=2))
-        return Watched([each.as_json() for each in talk], [*pipeline.store.objects.listing()])
+        return Watched([each.as_json() for each in talk], [*pipeline.store.snapshot().listing()])
 
     def talk(self, pixels: Pixels, seed: int) -> list[Json]:
         """As `selftalk talk` does about one picture."""

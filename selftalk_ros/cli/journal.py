@@ -50,9 +50,10 @@ def export(path: Path, folder: Path) -> None:
     from selftalk_ros.memory.journal.journal import Journal
     from selftalk_ros.memory.store import MemoryStore
 
-    source, objects = Journal(path), MemoryStore(path, Settings(), warn, read_only=True).objects
+    source, store = Journal(path), MemoryStore(path, Settings(), warn, read_only=True)
+    objects = store.snapshot()
     entries = progress(source.entries(), source.count(), "exchange")
-    exchanges, corrections = write(entries, objects, folder)
+    exchanges, corrections = write(entries, objects, store.lessons(), folder)
     echo(f"{folder / 'objects.jsonl'}: {len(objects.listing())}")
     echo(f"{folder / 'events.jsonl'}: {len(objects.history())}")
     echo(f"{folder / 'exchanges.jsonl'}: {exchanges}")

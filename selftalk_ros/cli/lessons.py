@@ -24,18 +24,18 @@ from selftalk_ros.core.errors import SelfTalkError
 @on_a_journal
 def lessons(path: Path, delete: tuple[int, ...], jsonl: bool) -> None:
     """List what people have taught it, oldest first, or delete a lesson."""
-    from selftalk_ros.memory.entries import StoredLesson
+    from selftalk_ros.language.phrasing import recollections
     from selftalk_ros.memory.journal.journal import Journal
+    from selftalk_ros.memory.lessons import LessonTable, as_json
 
     journal = Journal(path)
-    stored = {e.exchange.id: StoredLesson(e.lesson, e) for e in journal.lessons() if e.lesson}
-    if unknown := [each for each in delete if each not in stored]:
+    standing = LessonTable(journal.lessons()).standing
+    if unknown := [each for each in delete if each not in standing]:
         raise SelfTalkError(f"There is no lesson {unknown[0]}. `selftalk lessons` lists them.")
-    if not stored:
+    if not standing:
         note("Nothing has been taught.")
-    for lesson_id in dict.fromkeys(delete or stored):
+    for lesson in map(standing.__getitem__, dict.fromkeys(delete or standing)):
         if delete:
-            journal.forget(lesson_id)
-        lesson = stored[lesson_id]
-        line = f"{'Deleted ' * bool(delete)}{lesson.id}  {lesson.description}"
-        echo(json.dumps(lesson.as_json()) if jsonl else line)
+            journal.forget(lesson.id)
+        line = f"{'Deleted ' * bool(delete)}{lesson.id}  {recollections.lesson(lesson)}"
+        echo(json.dumps(as_json(lesson)) if jsonl else line)

@@ -17,17 +17,18 @@ from selftalk_ros.core.settings import Settings
 @on_a_journal
 def objects(path: Path, jsonl: bool) -> None:
     """List the things that the robot remembers, the latest seen first."""
-    from selftalk_ros.memory.clock import ago
+    from selftalk_ros.language.phrasing.recollections import ago, where
+    from selftalk_ros.memory.clock import age
     from selftalk_ros.memory.store import MemoryStore
 
-    snapshot = MemoryStore(path, Settings(), warn, read_only=True).objects.snapshot().as_left()
+    snapshot = MemoryStore(path, Settings(), warn, read_only=True).snapshot().as_left()
     if not snapshot.things:
         note(f"{path} holds no things yet.")
     for thing in snapshot.things:
         if jsonl:
             echo(json.dumps(snapshot.as_json(thing)))
             continue
-        parts = [snapshot.where(thing), f"seen {ago(thing.last.time_ns)}"]
+        parts = [where(snapshot.whereabouts(thing)), f"seen {ago(age(thing.last.time_ns))}"]
         if (position := snapshot.position(thing)) and (space := thing.last.space):
             parts.append(
                 f"at ({', '.join(f'{each:.2f}' for each in position)}) in {space.frame_id}"

@@ -42,11 +42,11 @@ def recall(path: Path, text: tuple[str, ...], limit: int, map_name: str, jsonl: 
 
 
 def _describe(observation: Observation) -> str:
-    from selftalk_ros.memory.clock import known
+    from selftalk_ros.language.phrasing.recollections import standpoint
+    from selftalk_ros.memory.clock import date
 
     entry, said = observation.entry, observation.entry.exchange
-    when = f"{entry.time:%Y-%m-%d %H:%M:%S}" if known(entry.time_ns) else "time unknown"
+    when = (date(entry.time_ns) or "")[:19].replace("T", " ") or "time unknown"
     # A camera's stamp is a date, and a recording's is the seconds into it.
     offset = f" at {said.stamp_ns / 1e9:.1f} s" if 0 < said.stamp_ns < 10**15 else ""
-    place = observation.place or f"{said.source}{offset}"
-    return f"\n[{when}, {place}]\n{observation.words}"
+    return f"\n[{when}, {standpoint(entry.pose) or f'{said.source}{offset}'}]\n{said.utterance}"

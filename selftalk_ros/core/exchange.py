@@ -43,6 +43,8 @@ class Exchange:
     """Who wrote the question."""
     query: Query | None = None
     fact: Fact | None = None
+    lessons: tuple[int, ...] = ()
+    """The ids of the lessons that it quotes or uses. It is deleted with any of them."""
 
     def message_fields(self) -> dict[str, object]:
         """Those of its QuestionAnswer message but the header. A missing confidence is NaN."""

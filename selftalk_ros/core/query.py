@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from selftalk_ros.core.scene import Thing
+
 Attribute: TypeAlias = Literal[
     "presence",  # Is there a dog? Did you see anyone?
     "count",  # How many chairs are there?
@@ -91,6 +93,8 @@ class Fact:
     """The probability that it is right and that the question's premise is true."""
     certainty: Certainty
     source: Literal["scene", "model", "memory", "person"]
+    lessons: tuple[int, ...] = ()
+    """The ids of the lessons that it rests on."""
 
 
 @dataclass(frozen=True)
@@ -103,9 +107,38 @@ class Lesson:
     | `absence` | there is no saucer                | saucer    |                    |
     | `wrong`   | wrong answer                      |           |                    |
     | `fact`    | remember my keys are in the bowl  | keys      | in the bowl        |
+
+    The parser gives the first four fields, with pronouns as they were said. Teaching adds the rest,
+    which make it a fact about a thing or a view.
     """
 
     kind: Literal["answer", "name", "absence", "wrong", "fact"]
     value: str = ""
     subject: str = ""
     owner: str = ""
+
+    query: Query = Query("")
+    """The question that it answers. That is never the sentence that taught it."""
+    object_id: int = 0
+    """The thing in the object map that it is about."""
+    view: int = 0
+    """The view that it is about, whose picture is kept with it."""
+    things: tuple[Thing, ...] = ()
+    """Those that were in that view."""
+    missing: str = ""
+    """A thing that it says is not there."""
+    mistaken: tuple[str, ...] = ()
+    """What the robot had wrongly said that it saw."""
+    replaces: tuple[int, ...] = ()
+    """The ids of the exchanges and lessons that it takes the place of."""
+    id: int = 0
+    """That of the exchange which read it back."""
+    time_ns: int = 0
+
+    @property
+    def instead(self) -> str:
+        """What is there in place of the missing thing."""
+        return self.value if self.missing and self.kind != "answer" else ""
+
+    def as_json(self) -> dict[str, object]:
+        return {key: getattr(self, key) for key in ("kind", "value", "subject", "owner")}

@@ -31,6 +31,8 @@ class Thing:
     """What a person has called it: "the lab's backpack"."""
     detected: bool = False
     """The detector drew its box, which is then tight and round one thing. Others are rough."""
+    lessons: tuple[int, ...] = ()
+    """The id of the lesson that gave it its name."""
 
     @property
     def area(self) -> float:

@@ -114,6 +114,11 @@ def same_thing(phrase: str, label: str) -> bool:
     return _closeness(phrase, label) > 0
 
 
+def fully_names(phrase: str, label: str) -> bool:
+    """As `same_thing`, if the label has all of its modifiers: "red mug" does not name any mug."""
+    return same_thing(phrase, label) and set(parts(phrase)[0]) <= set(parts(label)[0])
+
+
 def best_match(phrase: str, labels: Iterable[str]) -> str | None:
     """The label that the phrase most nearly names, if it may mean any."""
     best = max(labels, key=lambda label: _closeness(phrase, label), default=None)

@@ -1,1 +1,1 @@
-"""The journal, and recall from it."""
+"""What the robot remembers: the journal, the lessons and the map, and recall from them."""

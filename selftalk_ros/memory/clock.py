@@ -6,13 +6,10 @@ import time
 from datetime import datetime
 
 from selftalk_ros.language import periods
+from selftalk_ros.memory.parameters import PARAMETERS
 
 EARLIEST_NS = 1_577_836_800 * 10**9  # 2020: a clock that shows less has not been set
-STEP_NS = 5 * 10**9  # the wall clock has been set if it gains or loses this much at once
-AHEAD = 60.0  # seconds by which two computers' clocks may differ
 EVER = range(-(2**63), 2**63 - 1)  # all the nanoseconds that SQLite can hold
-
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def known(time_ns: int) -> bool:
@@ -23,17 +20,13 @@ def known(time_ns: int) -> bool:
 def age(time_ns: int) -> float | None:
     """Seconds since then, or None if either clock was wrong."""
     seconds = (time.time_ns() - time_ns) / 1e9
-    return max(seconds, 0.0) if known(time_ns) and seconds >= -AHEAD else None
+    return max(seconds, 0.0) if known(time_ns) and seconds >= -PARAMETERS.clock_skew else None
 
 
-def ago(time_ns: int) -> str:
-    """Such as "5 minutes ago", or "earlier" if there is no telling."""
-    if (seconds := age(time_ns)) is None:
-        return "earlier"
-    for unit, length in _UNITS:
-        if (count := int(seconds // length)) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "just now"
+def date(time_ns: int) -> str | None:
+    """In ISO 8601 and local time, or None if the clock had not been set."""
+    when = datetime.fromtimestamp(time_ns / 1e9).astimezone()
+    return when.isoformat(timespec="seconds") if known(time_ns) else None
 
 
 def span(period: str) -> range:
@@ -55,7 +48,8 @@ class StepDetector:
     def step_ns(self) -> int:
         """By how much the clock has been set forward since the last call."""
         before, self._boot_ns = self._boot_ns, _boot_ns()
-        return self._boot_ns - before if abs(self._boot_ns - before) >= STEP_NS else 0
+        step_ns = self._boot_ns - before
+        return step_ns if abs(step_ns) >= PARAMETERS.clock_step * 1e9 else 0
 
 
 def _boot_ns() -> int:

@@ -7,32 +7,34 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
-from selftalk_ros.core.errors import ModelError, SelfTalkError, Warn
+from selftalk_ros.core.errors import SelfTalkError, Warn
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
-from selftalk_ros.core.query import Query
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.query import Lesson, Query
+from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.language.understanding import load_parser
+from selftalk_ros.language.phrasing import recollections
+from selftalk_ros.memory import mentions
 from selftalk_ros.memory.clock import StepDetector
-from selftalk_ros.memory.entries import Entry, JournalError, StoredLesson, to_jpeg
+from selftalk_ros.memory.entries import Entry, JournalError, to_jpeg
+from selftalk_ros.memory.journal.database import signature
 from selftalk_ros.memory.journal.journal import Journal
-from selftalk_ros.memory.journal.location import RunLock, is_running
+from selftalk_ros.memory.journal.location import announce_run, is_running
 from selftalk_ros.memory.journal.writer import JournalWriter, shifted
+from selftalk_ros.memory.lessons import LessonTable
 from selftalk_ros.memory.map.object_map import ObjectMap
-from selftalk_ros.memory.map.records import Taught
+from selftalk_ros.memory.map.snapshot import MapSnapshot
+from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.memory.recall.answers import Recollection, recall
-
-RECENT = 100  # exchanges whose frames are at hand, to be shown and corrected
-SAVE_SECONDS = 10.0  # between two writes of the map while nothing is said
 
 
 class MemoryStore:
     """Any thread may use it. Once it is open, a fault of the journal never stops it.
 
-    A `strict` one refuses to open a journal that it cannot write. A `read_only` one never writes.
+    A `strict` one refuses to open a journal that it may not write. A `read_only` one never writes.
     """
 
     def __init__(
@@ -46,42 +48,34 @@ class MemoryStore:
         self.recent: tuple[Entry, ...] = ()
         self.journal = Journal(path) if path else None
         self.writer: JournalWriter | None = None
-        self._settings = settings
-        self._lock = threading.RLock()
-        self._clock = StepDetector()
         self._runs = [new_id()]
         self.objects = ObjectMap(settings.map_name, self.run)
+        """What perception has settled. `snapshot` gives it with what people have taught."""
+        self._keep_frames = settings.keep_frames
+        self._lock = threading.RLock()
+        self._clock = StepDetector()
         self._written_at = time.monotonic()
-        self._run_lock: RunLock | None = None
-        self._restored: set[int] = set()
+        self._announcement: TextIO | None = None
         self._muted = False
-        self._saved_lessons: list[Entry] = []
-        self._passing_lessons: list[Entry] = []  # with no journal to write them to
-        self._lessons: tuple[StoredLesson, ...] = ()
-        self._file_version: tuple[int, ...] | None = None
+        self._taught: tuple[Entry, ...] = ()  # the journal's lessons or, without one, all of them
+        self._lessons = LessonTable()
+        self._signature: tuple[int, ...] | None = None
         self._identity: int | None = None
         if self.journal and not read_only:
             self.writer = JournalWriter(self.journal, settings.journal_megabytes * 10**6, warn)
-        try:
-            self._open()
-        except JournalError as error:
-            if strict or not self.writer:
-                raise
-            self.writer.report(error)
-        if self.journal:
-            try:
-                self.journal.meaning = load_parser().embedder
-            except ModelError as error:
-                warn(f"Recall will match names only, not meanings. {error}")
+        for step in (self.writer.open if self.writer else None, self._load):
+            try:  # what a journal holds is read even if nothing can be added to it
+                if step:
+                    step()
+            except JournalError as error:
+                if strict or not self.writer:
+                    raise
+                if not self.writer.fault:
+                    self.writer.report(error)
 
     @property
     def run(self) -> int:
         return self._runs[-1]
-
-    @property
-    def fault(self) -> str | None:
-        """Why the journal cannot be written at present."""
-        return self.writer.fault if self.writer else None
 
     @property
     def muted(self) -> bool:
@@ -108,204 +102,165 @@ class MemoryStore:
         with self._lock:
             self._end_run()
             self._refresh()
-            if not self.writer:
-                return None
-            if self.writer.fault or self.writer.backlog or self.objects.dirty:
+            if self.writer and (self.writer.fault or self.writer.backlog or self.objects.dirty):
                 self._write()
-            lessons = sum(each.corrected for each in self.writer.backlog)
-            exchanges = self.writer.dropped + len(self.writer.backlog) - lessons
-            counts = {"exchange": exchanges, "lesson": lessons}
-            lost = [f"{n} {unit}{'s' * (n > 1)}" for unit, n in counts.items() if n]
-            if self.writer.fault and self.objects.dirty:
-                lost.append("the latest changes to the map of things")
-            cause = self.writer.fault or "The journal could not be written for too long."
-            return f"{cause} Lost: {', '.join(lost)}." if lost else None
+            return self.writer.loss(self.objects.dirty) if self.writer else None
 
     def observe(self, scene: Scene) -> Scene:
-        """Enters the scene in the map. It comes back with taught names, and changes since then."""
+        """Enters the scene in the map. It comes back with what people have taught."""
         self._refresh()
         scene = self.objects.observe(scene)
         if scene.frame.geometry.robot or scene.frame.geometry.camera:
-            self._hold_run()
-        if self.objects.dirty and time.monotonic() - self._written_at >= SAVE_SECONDS:
+            self._announce_run()
+        if self.objects.dirty and time.monotonic() - self._written_at >= PARAMETERS.save_seconds:
             self._write()
-        return scene
+        return self.named(scene)
+
+    def named(self, scene: Scene) -> Scene:
+        """The scene with the names that people have taught, and without what they have denied."""
+        return self.lessons().over_scene(scene, self.objects.lasting_id)
+
+    def snapshot(self, scene: Scene | None = None) -> MapSnapshot:
+        """The map, with what people have taught. The robot is where the scene has it."""
+        snapshot = self.lessons().over_map(self.objects.snapshot(scene))
+        if journal := self.journal:
+            snapshot = snapshot.beside(lambda run: is_running(journal.path, run))
+        return replace(snapshot, revision=self.revision)
+
+    @property
+    def revision(self) -> int:
+        """It changes whenever the snapshot would."""
+        return hash((self.objects.revision, *self._lessons.standing)) % 2**53
+
+    def recall(self, query: Query, limit: int = 0, scene: Scene | None = None) -> Recollection:
+        in_view = {self.objects.lasting_id(each.id): each for each in scene.things} if scene else {}
+        query = replace(query, thing=self.objects.lasting_id(query.thing))
+        return recall(query, self.snapshot(scene), self.lessons(), limit, in_view, scene)
 
     def entry(self, exchange: Exchange, frame: Frame | None) -> Entry:
-        """The exchange with the present time and place."""
-        self._refresh()
+        """The exchange with the present time and place, and all the lessons that it rests on."""
+        exchange = replace(exchange, lessons=self.lessons().used_by(exchange))
+        if exchange.query and exchange.query.attribute == "personal":  # its words may be a secret
+            query = Query(recollections.PERSONAL, "personal", PERSON)
+            exchange = replace(exchange, question=query.text, query=query)
         if frame is None:
             return Entry(exchange, time.time_ns(), self.run)
         pose = None if self.objects.predates_run(frame.geometry) else frame.geometry.robot
         if pose:
-            self._hold_run()
-        return Entry(exchange, time.time_ns(), self.run, pose, jpeg=to_jpeg(frame.pixels))
+            self._announce_run()
+        return Entry(exchange, time.time_ns(), self.run, pose, to_jpeg(frame.pixels))
 
-    def note(self, exchange: Exchange, frame: Frame | None) -> None:
+    def note(self, exchange: Exchange, frame: Frame | None) -> Entry:
+        """Keeps the exchange, unless a lesson that it rests on has just been deleted."""
         with self._lock:
             entry = self.entry(exchange, frame)
-            self._write(entry if self._settings.keep_frames else replace(entry, jpeg=None))
-            self.recent = (*self.recent, entry)[-RECENT:]
+            if self._lessons.bears_out(entry.exchange):
+                self._enter_mentions(entry)
+                self._write(entry if self._keep_frames else replace(entry, jpeg=None))
+                self.recent = (*self.recent, entry)[-PARAMETERS.recent :]
+            return entry
 
     def find(self, exchange_id: int) -> Entry:
         """An exchange whose frame is at hand. 0 means the latest since the start."""
+        self._refresh()
         for entry in reversed(self.recent):
-            if exchange_id in (0, entry.exchange.id) and entry.exchange.id not in self._restored:
+            if exchange_id in (0, entry.exchange.id) and entry.run in self._runs:
                 return entry
         if not exchange_id:
             raise SelfTalkError("Nothing has been said yet.")
-        if self.journal and (kept := self.journal.find(exchange_id)) and kept.jpeg:
+        held = (each for each in self._held() if each.exchange.id == exchange_id and each.jpeg)
+        kept = next(held, None) or (self.journal and self.journal.find(exchange_id))
+        if kept and kept.jpeg:
             return kept
         raise SelfTalkError(
-            f"Exchange {exchange_id} is not among the latest {RECENT} since the start, and its "
-            "frame was not kept."
+            f"Exchange {exchange_id} is not among the latest {PARAMETERS.recent} since the start, "
+            "and its frame was not kept."
         )
 
-    def lessons(self) -> tuple[StoredLesson, ...]:
-        """Those that stand, oldest first. One that another process has deleted is gone at once."""
+    def lessons(self) -> LessonTable:
+        """One that another process has deleted is gone at once, and so is what rested on it."""
         self._refresh()
         return self._lessons
-
-    def lesson_frame(self, stored: StoredLesson) -> Frame:
-        """Raises JournalError if it is not at hand."""
-        jpeg = stored.entry.jpeg or (self.journal and self.journal.lesson_frame(stored.id))
-        return replace(stored.entry, jpeg=jpeg or None).frame()
 
     def learn(self, entry: Entry) -> str | None:
         """Keeps an entry with a lesson, which holds at once. Returns why it is not saved, if so."""
         with self._lock:
-            same = {
-                each.exchange.id
-                for each in (*self.recent, *(stored.entry for stored in self.lessons()))
-                if entry.overrules(each) and not each.replaced
-            }
-            replaces = tuple(sorted({*same, *entry.replaces}))
-            entry = replace(entry, corrected=True, replaced=False, replaces=replaces)
-            if not self.writer:
-                self._passing_lessons.append(entry)
-            saved = self._write(entry)
-            self.recent = (*self._marked(replaces, replaced=True), entry)[-RECENT:]
+            self._enter_mentions(entry)
+            self._taught += () if self.writer else (entry,)
+            self._write(entry)
+            self.recent = (*self.recent, entry)[-PARAMETERS.recent :]
             self._refresh(force=True)
-            return None if saved else self.fault
+            return self.writer.fault if self.writer else None
 
-    def forget(self, lesson_id: int) -> StoredLesson:
-        """Deletes a lesson. What it had replaced holds again."""
+    def forget(self, lesson_id: int) -> Lesson:
+        """Deletes a lesson and all that rests on it. What it had replaced holds again."""
         with self._lock:
-            stored = next((each for each in self.lessons() if each.id == lesson_id), None)
-            if not stored:
+            if not (lesson := self.lessons().standing.get(lesson_id)):
                 raise SelfTalkError(f"There is no lesson {lesson_id}.")
             if self.writer:
                 self.writer.forget(lesson_id)
-            self._passing_lessons = [e for e in self._passing_lessons if e is not stored.entry]
+            self._taught = tuple(e for e in self._taught if lesson_id not in e.exchange.lessons)
             self._refresh(force=True)
-            return stored
-
-    def recall(self, query: Query, limit: int = 0, scene: Scene | None = None) -> Recollection:
-        self._refresh()
-        return recall(
-            query, self.objects, self.journal, limit=limit, scene=scene, running=self._is_running
-        )
-
-    def _is_running(self, run: int) -> bool:
-        if run == self.run or not self.journal or self._run_lock:  # a look would undo our own lock
-            return run == self.run
-        return is_running(self.journal.path, run)
-
-    def _open(self) -> None:
-        """What a journal holds is read even if nothing can be added to it."""
-        try:
-            if self.writer:
-                self.writer.open()
-        except JournalError:
-            with suppress(JournalError):
-                self._load()
-            raise
-        self._load()
+            return lesson
 
     def _load(self) -> None:
         if self.journal:
-            self.recent = tuple(self.journal.latest(RECENT))
-            self._restored = {each.exchange.id for each in self.recent}
+            self.recent = tuple(self.journal.latest(PARAMETERS.recent))
             self._muted = bool(self.journal.state().get("muted"))
-            self.objects.load(self.journal.object_rows())
             self._refresh()
+            self.objects.load(self.journal.map_rows())
 
-    def _end_run(self) -> None:
-        if self._run_lock:
-            self._run_lock.close()
-            self._run_lock = None
+    def _enter_mentions(self, entry: Entry) -> None:
+        used = [each for each in self._lessons if each.id in entry.exchange.lessons]
+        used += [entry.lesson] if entry.lesson else []
+        space = self.objects.space_of(entry.pose, entry.run) if entry.pose else None
+        known = self.objects.snapshot().records
+        things = mentions.mentions(entry, mentions.sighted(entry.exchange), used, space, known)
+        self.objects.enter(things, mentions.outdated(things, known))
 
-    def _hold_run(self) -> None:
+    def _announce_run(self) -> None:
         """Tells the commands that this run's odometry still means something."""
         with self._lock:
-            if self.writer and not self._run_lock:
-                self._run_lock = RunLock(self.writer.journal.path, self.run)
+            if self.writer and not self._announcement:
+                self._announcement = announce_run(self.writer.journal.path, self.run)
 
-    def _write(self, *entries: Entry, **state: object) -> bool:
+    def _end_run(self) -> None:
+        if self._announcement:
+            self._announcement.close()
+            self._announcement = None
+
+    def _write(self, *entries: Entry, **state: object) -> None:
         """The map's changes go with every write."""
         with self._lock:
             self._written_at, rows = time.monotonic(), self.objects.unsaved()
-            if written := not self.writer or self.writer.write(*entries, rows=rows, **state):
+            if not self.writer or self.writer.write(*entries, rows=rows, **state):
                 self.objects.saved(rows)
-            return written
+
+    def _held(self) -> tuple[Entry, ...]:
+        return *self._taught, *(self.writer.backlog if self.writer else ())
 
     def _refresh(self, force: bool = False) -> None:
         """Catches up with the clock, and with what other processes have done to the file."""
         with self._lock:
             if step := self._clock.step_ns():
                 self.recent = shifted(self.recent, self._runs, step)
-                self._passing_lessons = list(shifted(self._passing_lessons, self._runs, step))
-                force = True
+                self._taught = shifted(self._taught, self._runs, step)
                 if self.writer:
                     self.writer.shift(self._runs, step)
                     self._write()
-            version = _version(self.journal.path) if self.journal else ()
-            if not force and version == self._file_version:
+            now = signature(self.journal.path) if self.journal else ()
+            if not (force or step) and now == self._signature:
                 return
             if self.journal:
                 with suppress(JournalError):  # the next write reports it
-                    self._reread(self.journal, bool(version))
-            self._file_version = version
-            self._list_lessons()
+                    self._reread(self.journal, exists=bool(now))
+            self._signature = now
+            self._lessons = LessonTable(each for each in self._held() if each.lesson)
+            self.recent = tuple(e for e in self.recent if self._lessons.bears_out(e.exchange))
 
     def _reread(self, journal: Journal, exists: bool) -> None:
         identity = journal.state().get("identity") if exists else None
         if self._identity not in (None, identity):  # erased, or damaged and set aside
-            self.recent = (*journal.latest(RECENT), *journal.unsaved)[-RECENT:]
+            self.recent = tuple(journal.latest(PARAMETERS.recent))
             self.objects.clear()
-        self._identity = identity
-        self._saved_lessons = journal.lessons()
-
-    def _list_lessons(self) -> None:
-        unsaved = self.journal.unsaved if self.journal else ()
-        entries = [*self._saved_lessons, *unsaved, *self._passing_lessons]
-        replaced = {each for entry in entries for each in entry.replaces}
-        before = self._lessons
-        self._lessons = tuple(
-            StoredLesson(entry.lesson, entry)
-            for entry in entries
-            if entry.lesson and entry.exchange.id not in replaced
-        )
-        standing = {each.id for each in self._lessons}
-        if {e.id: e.entry.time_ns for e in self._lessons} != {
-            e.id: e.entry.time_ns for e in before
-        }:
-            self.objects.teach(
-                Taught(each.about_its_thing, each.entry.time_ns, each.entry.object_id)
-                for each in self._lessons
-            )
-        for deleted in before:
-            if deleted.id not in standing and deleted.id not in replaced:
-                recent = self._marked(deleted.entry.replaces, replaced=False)
-                self.recent = tuple(each for each in recent if each.exchange.id != deleted.id)
-
-    def _marked(self, ids: tuple[int, ...], replaced: bool) -> list[Entry]:
-        return [replace(e, replaced=replaced) if e.exchange.id in ids else e for e in self.recent]
-
-
-def _version(path: Path) -> tuple[int, ...]:
-    """It changes with every write. A missing or empty file has none."""
-    with suppress(OSError):
-        if (status := path.stat()).st_size:
-            return status.st_ino, status.st_size, status.st_mtime_ns
-    return ()
+        self._identity, self._taught = identity, tuple(journal.lessons())

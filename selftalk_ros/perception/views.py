@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from selftalk_ros.core.frame import Frame, Pixels, View
+from selftalk_ros.core.frame import Box, Frame, Pixels, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import Alignment, changed, patches
@@ -210,11 +211,12 @@ class ViewTracker:
         return place, hereabouts
 
 
-def same_view(earlier: Thumbnail, later: Thumbnail) -> bool:
-    """Whether two pictures show one place, with nothing noticeably changed."""
+def same_view(earlier: Thumbnail, later: Thumbnail, ignoring: Sequence[Box] = ()) -> bool:
+    """Whether two pictures show one place, with nothing noticeably changed outside some boxes."""
     since = Alignment(earlier, later)
     if since.shaken:
-        return bool(since.shaken[1].mean() < VIEWING.noticeable)
+        ignored = boxes.mask(map(boxes.grown, ignoring), since.shaken[1].shape)
+        return bool(np.mean(since.shaken[1] & ~ignored) < VIEWING.noticeable)
     return since.overlap >= VIEWING.same_place
 
 

@@ -69,12 +69,10 @@ def journal_health(store: MemoryStore) -> Health:
         return Health(OK, "Off")
     values = {
         "path": writer.journal.path,
-        "megabytes": f"{writer.size / 1e6:.2f}",
+        "megabytes": f"{writer.journal.size / 1e6:.2f}",
         "unsaved": len(writer.backlog),
         "run": store.run,
     }
     if writer.fault:
         return Health(ERROR, writer.fault, values)
-    if not writer.journal.meaning:
-        return Health(WARN, "Recall matches names only. Run `selftalk download`.", values)
     return Health(OK, "Recording", values)

@@ -42,7 +42,7 @@ def observation(found: recall.Observation) -> Any:
         similarity=found.similarity,
         time=header("", entry.time_ns).stamp,
         run=entry.run,
-        corrected=entry.corrected,
+        corrected=found.corrected,
         exchange=question_answer(entry.exchange),
         has_pose=entry.pose is not None,
         object_id=found.object_id,

@@ -200,7 +200,7 @@ class CompanionNode(ManagedNode):
                 parts["model"] = Health(ERROR, self._fault)
         if store := self._requests.store:
             parts["journal"] = journal_health(store)
-            self._objects.update(store.objects)
+            self._objects.update(store)
         if geometry := self._geometry:
             parts["pose"] = geometry.health()
         if page := self._page:

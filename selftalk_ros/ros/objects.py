@@ -13,9 +13,9 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 from visualization_msgs.msg import Marker, MarkerArray
 
 from selftalk_ros.core import geometry
-from selftalk_ros.memory.map.object_map import ObjectMap
 from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.map.snapshot import MOST_SHOWN, MapSnapshot
+from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.ros import messages
 
 THINNEST = 0.03  # metres: RViz refuses a marker with a side of 0
@@ -33,10 +33,10 @@ class ObjectPublisher:
         self._clock = node.get_clock()
         self._shown: tuple[int, int] | None = None
 
-    def update(self, objects: ObjectMap) -> None:
+    def update(self, store: MemoryStore) -> None:
         """Publishes the map anew if it has changed."""
-        if (version := (id(objects), objects.revision)) != self._shown:
-            self._shown, snapshot = version, objects.snapshot()
+        if (version := (id(store), store.revision)) != self._shown:
+            self._shown, snapshot = version, store.snapshot()
             self._objects.publish(detections(snapshot, self._clock.now().nanoseconds))
             self._markers.publish(markers(snapshot))
 

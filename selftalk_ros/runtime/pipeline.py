@@ -31,8 +31,8 @@ class Pipeline:
         self.store = store
         self.perception = Perception(models, store.objects)
         self.parser = load_parser()
-        lessons = Lessons(store, self.parser)
-        parts = self.parser, lessons, self.perception, store.objects.named
+        lessons = Lessons(store)
+        parts = self.parser, lessons, self.perception, store.named
         self.talker = self.talker_type(models, *parts, seed, checks)
         self.conversation = Conversation(self.talker, store, self.parser)
         self.on_scene: Callable[[Scene], None] = lambda scene: None
@@ -66,7 +66,7 @@ class Pipeline:
 
     def peek(self, frame: Frame, now: float, view: View | None) -> Scene:
         """An extra look at a stream's frame, for a person's question. The map does not get it."""
-        return self.store.objects.named(self.perception.peek(frame, now, view))
+        return self.store.named(self.perception.peek(frame, now, view))
 
     def settle(self) -> None:
         """Gives the map what the checker has settled, which otherwise waits for a frame."""

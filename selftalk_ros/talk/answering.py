@@ -68,13 +68,12 @@ class Answerer:
         scene = attention.scene
         about = _about(query, scene)
         if query.attribute != "personal":
-            if (taught := self._lessons.answer(query, scene)) is not None:
-                fact = Fact(query.subject, query.attribute, taught, 1.0, "sure", "person")
-                named = (taught,) if query.attribute in NAMES_A_THING else ()
-                return Reply(query, fact, about, nouns=named) if taught else _unknown(query)
+            if taught := self._lessons.answer(query, scene):
+                named = (taught.value,) * (query.attribute in NAMES_A_THING and bool(taught.value))
+                return Reply(query, taught, about, nouns=named)
             for noun in _premises(query):
-                if self._lessons.is_there(noun, scene) is False:
-                    return _absent(query, noun)
+                if (there := self._lessons.presence(noun, scene)) and not there.value:
+                    return Reply(query, replace(there, attribute=query.attribute))
         if is_beyond_its_colors(query, scene):
             return _unknown(query)
         if not needs_a_second_opinion(query) and (reply := self._from_scene(query, scene)):
@@ -94,7 +93,7 @@ class Answerer:
         evidence = AnswerEvidence(
             finding.probability, query.attribute, from_scene=True, seen=agreed
         )
-        fact = self._fact(query, finding.value, evidence, "scene")
+        fact = replace(self._fact(query, finding.value, evidence, "scene"), lessons=finding.lessons)
         about = _about(query, scene)
         return Reply(query, fact, about, finding.found, labels, evidence, finding.where)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.query import Query
@@ -51,8 +51,7 @@ class Attention:
             self.written.clear()
             self.tried.clear()
             self.draws = 0
-            unnamed = tuple(replace(thing, name="") for thing in self.scene.things)
-            self.scene = self.named(replace(self.scene, things=unnamed))
+            self.scene = self.named(self.scene)
 
     def presence(self, nouns: Sequence[str]) -> dict[str, float]:
         """The probability that each is in view."""

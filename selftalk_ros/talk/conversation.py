@@ -11,13 +11,13 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.query import IT, Attribute, Fact, Intent, Lesson, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.text import validate_text
+from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Meaning, Parser
-from selftalk_ros.memory.entries import Entry, JournalError, StoredLesson
+from selftalk_ros.memory.entries import Entry, JournalError
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.talk import responses
 from selftalk_ros.talk.help import HelpSeeker
-from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.references import called, resolve
 from selftalk_ros.talk.request import Request, Turn
 from selftalk_ros.talk.teaching import Context, Teaching
@@ -37,15 +37,15 @@ _DECLINED = ("personal", "hidden")
 class Conversation:
     """Questions, recollections and lessons are noted in the store. Nothing else is.
 
-    For one thread, but any may call `emergency`, `understands`, `recall` and `forget`. With no
-    talker, it answers from memory alone.
+    For one thread, but any may call `emergency`, `understands` and `recall`. With no talker, it
+    answers from memory alone.
     """
 
     def __init__(self, talker: Talker | None, store: MemoryStore, parser: Parser) -> None:
         self._talker = talker
         self._store = store
         self._parser = parser
-        self._teaching = Teaching(store, Lessons(store, parser))
+        self._teaching = Teaching(store)
         self._help = HelpSeeker()
         self._taught: set[int] = set()
         self._last: Context | None = None
@@ -117,9 +117,6 @@ class Conversation:
 
     def understands(self, text: str) -> bool:
         return self._understand(text, self._last, self._awaiting).intent not in ("other", "open")
-
-    def forget(self, lesson_id: int) -> StoredLesson:
-        return self._store.forget(lesson_id)
 
     def heard(self, exchange: Exchange, frame: Frame) -> None:
         """One of the robot's own remarks, which the store has noted, is now what "it" refers to.
@@ -193,9 +190,11 @@ class Conversation:
         if found and (found.fact.source == "person" or not called(query.subject, scene.candidates)):
             return self._recollect(query, found, scene)
         exchange = self._talker.reply(scene, query)
-        if seeks and (exchange.certainty == "absent" or scene.flaw):
+        guessed = exchange.fact is not None and exchange.fact.source == "model"
+        unseen = exchange.certainty == "absent" or scene.flaw
+        if seeks and (unseen or guessed):  # a guess would be a second place beside the map's
             found = found or self._remember(query, scene)
-            if found.fact.certainty in ("sure", "unsure"):
+            if found.fact.certainty in ("sure", "unsure") and (unseen or found.has_a_place):
                 return self._recollect(query, found, scene)
         self._note(exchange, scene)
         return Turn(exchange, "question")
@@ -229,7 +228,7 @@ class Conversation:
         if scene and self._talker and lesson.kind == "name":
             scene = self._talker.confirm(scene)
         try:
-            entry = self._teaching.entry(lesson, text, last, scene)
+            entry = self._teaching.entry(lesson, last, scene)
         except SelfTalkError as refusal:
             return self._refuse(text, str(refusal), scene, "teach")
         fault = self._store.learn(entry)
@@ -252,7 +251,7 @@ class Conversation:
         if not (lessons := [each for each in self._store.lessons() if each.id in self._taught]):
             return self._refuse(text, responses.NOTHING_TO_UNDO, scene, "undo")
         try:
-            forgotten = self.forget(lessons[-1].id)
+            forgotten = self._store.forget(lessons[-1].id)
         except JournalError as error:
             turn = self._refuse(
                 text, "I can't take it back: my journal is at fault.", scene, "undo"
@@ -262,7 +261,7 @@ class Conversation:
             follows = self._last.exchange.follows
             before = next((e for e in self._store.recent if e.exchange.id == follows), None)
             self._last = self._context(before, self._last.scene) if before else None
-        utterance = f"I have forgotten this. {forgotten.description}"
+        utterance = f"I have forgotten this. {recollections.lesson(forgotten)}"
         return Turn(responses.exchange(text, utterance, scene), "undo")
 
     def _refuse(self, text: str, why: str, scene: Scene | None, intent: Intent = "other") -> Turn:
@@ -287,6 +286,14 @@ class Conversation:
         self._asked_at = scene.time if scene else None
 
     def _expire(self, scene: Scene | None) -> None:
+        """Nothing more may rest on a lesson that has been deleted, or await a reply for ever."""
+        lessons = self._store.lessons()
+        self._last, self._interrupted = (
+            each if each and lessons.bears_out(each.exchange) else None
+            for each in (self._last, self._interrupted)
+        )
+        if self._said and not lessons.bears_out(self._said):
+            self._said = None
         if scene and self._asked_at is None:
             self._asked_at = scene.time
         if scene and self._asked_at is not None and scene.time - self._asked_at > AWAITING:

@@ -1,23 +1,23 @@
-"""Which of the things that people have taught hold for a scene.
+"""Which of the lessons hold for a scene.
 
-A lesson about a thing's lasting qualities holds wherever the object map knows that thing again.
-Any other holds for the view in which it was taught.
+One on a thing's name or lasting qualities holds wherever the object map knows that thing again.
+Any lesson holds for the view in which it was taught, also while other things come and go.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections import Counter
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.frame import Frame
-from selftalk_ros.core.query import IT, Query
+from selftalk_ros.core.frame import Box, Frame
+from selftalk_ros.core.query import IT, Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene
-from selftalk_ros.language import nouns, owners
-from selftalk_ros.language.understanding import Parser, key
-from selftalk_ros.memory.entries import StoredLesson
+from selftalk_ros.language import nouns
+from selftalk_ros.language.understanding import key
+from selftalk_ros.memory.lessons import taught
+from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.views import same_view
 from selftalk_ros.talk.references import called, meant
@@ -25,140 +25,74 @@ from selftalk_ros.talk.references import called, meant
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
 
-LASTING = ("identity", "kind", "color", "material", "text", "owner")
-"""What stays true of a thing wherever it is."""
-MOST_COMPARED = 50  # lessons' pictures that one frame is held against
-_NO_LESSON = ("smalltalk", "undo", "quiet", "resume")
-
-
-@dataclass(frozen=True)
-class _Taught:
-    stored: StoredLesson
-    query: Query
-
-    @cached_property
-    def key(self) -> tuple[str, ...]:
-        return key(self.query)
-
-    def says_is_there(self, noun: str) -> bool | None:
-        lesson, entry, query = self.stored.lesson, self.stored.entry, self.query
-        if entry.missing and nouns.same_thing(entry.missing, noun):
-            return False
-        there = [entry.instead]
-        if lesson.kind == "name" or (lesson.kind == "answer" and query.attribute == "identity"):
-            there.append(lesson.value)
-        if lesson.kind == "answer":
-            there += query.presumed
-            if query.attribute in ("presence", "count") and not query.ground:
-                if lesson.value not in ("no", "0"):
-                    there.append(query.subject)
-                elif nouns.same_thing(query.subject, noun):
-                    return False
-        return any(each and nouns.same_thing(noun, each) for each in there) or None
-
 
 class Lessons:
-    """A view on the store's lessons, so it is never out of date. For one thread."""
+    """It reads the store's table, so it is never out of date. For one thread."""
 
-    def __init__(self, store: MemoryStore, parser: Parser) -> None:
+    def __init__(self, store: MemoryStore) -> None:
         self._store = store
-        self._parser = parser
-        self._read: dict[int, _Taught | None] = {}
-        self._picture = lru_cache(MOST_COMPARED)(self._load_picture)
-        self._frame: Frame | None = None
-        self._present: Thumbnail | None = None
+        self._picture = lru_cache(PARAMETERS.pictures)(self._load_picture)
+        self._present: tuple[Frame, Thumbnail] | None = None
         self._in_view: dict[int, bool] = {}
 
     @property
     def revision(self) -> tuple[int, ...]:
         """It changes whenever a lesson is learnt or deleted."""
-        return tuple(each.id for each in self._store.lessons())
+        return tuple(self._store.lessons().standing)
 
-    def answer(self, query: Query, scene: Scene) -> str | None:
-        """None if nothing was taught, and "" if the answer was withdrawn and no other was given."""
-        thing = meant(query, scene)
-        for taught in self.about(query, scene):
-            lesson = taught.lesson
-            if lesson.kind == "name" and query.attribute == "owner":
-                return owners.whose(lesson.owner)
-            if lesson.kind != "absence":
-                return owners.turned(lesson.value) if query.attribute != "text" else lesson.value
-        return (
-            owners.turned(thing.name) if thing and thing.name and _asks_what_it_is(query) else None
-        )
+    def answer(self, query: Query, scene: Scene) -> Fact | None:
+        """None if nothing was taught. With no value, the answer was withdrawn."""
+        lasting_id, thing = self._store.objects.lasting_id, meant(query, scene)
+        things = [thing] if thing else called(query.subject, scene.things)
+        ids = {lasting_id(each.id) for each in things} - {0}
+        others = {lasting_id(each.id) for each in scene.things if thing} - {0, *ids}
+
+        def is_about(lesson: Lesson) -> bool:
+            """Of several that fit, the same words mean the same one."""
+            return lasting_id(lesson.object_id) in ids and bool(
+                thing or key(query) == key(lesson.query)
+            )
+
+        def holds(lesson: Lesson) -> bool:
+            another = lasting_id(lesson.object_id) in others
+            return not another and self._same_view(scene, lesson)
+
+        return self._store.lessons().answer(query, is_about, holds)
+
+    def presence(self, noun: str, scene: Scene) -> Fact | None:
+        """None if nothing was taught. A thing that was denied is `absent`."""
+        if named := [each for thing in called(noun, scene.things) for each in thing.lessons]:
+            return taught(Query("", "presence", noun), "yes", named[0])
+        return self._store.lessons().presence(noun, partial(self._same_view, scene))
 
     def is_there(self, noun: str, scene: Scene) -> bool | None:
-        """None if nothing was taught."""
-        if any(thing.name for thing in called(noun, scene.things)):
-            return True
-        for taught in self._all():
-            there = taught.says_is_there(noun)
-            if there is not None and self._same_view(taught.stored, scene.frame):
-                return there
-        return None
+        return bool(fact.value) if (fact := self.presence(noun, scene)) else None
 
-    def about(self, query: Query, scene: Scene) -> Iterator[StoredLesson]:
-        """The lessons that answer this question here, in whatever words. The newest comes first."""
-        thing, asked = meant(query, scene), key(query)
-        object_id = self._store.objects.id_of(thing) if thing else 0
-        for taught in self._all():
-            stored = taught.stored
-            if stored.lesson.kind == "name":
-                owned = query.attribute == "owner" and stored.lesson.owner
-                if not owned and not _asks_what_it_is(query):
-                    continue
-                alike = query.subject in ("", IT) or nouns.same_thing(
-                    query.subject, stored.lesson.value
-                )
-            elif taught.query.attribute == query.attribute:
-                alike = taught.key == asked
-            else:
-                continue
-            same_thing = None
-            if object_id and stored.entry.object_id and query.attribute in LASTING:
-                same_thing = object_id == self._store.objects.lasting_id(stored.entry.object_id)
-            if same_thing or (
-                same_thing is None and alike and self._same_view(stored, scene.frame)
-            ):
-                yield stored
-
-    def _all(self) -> list[_Taught]:
-        """Newest first."""
-        self._read = {
-            each.id: self._read[each.id] if each.id in self._read else self._understand(each)
-            for each in self._store.lessons()
-        }
-        return [each for each in reversed(self._read.values()) if each]
-
-    def _understand(self, stored: StoredLesson) -> _Taught | None:
-        exchange = stored.entry.exchange
-        if stored.lesson.kind == "fact":
-            return None
-        if exchange.query:
-            return _Taught(stored, exchange.query)
-        # Format 1 kept only words, and took any for an answer, also "never mind".
-        query = self._parser.query(exchange.question)
-        if stored.lesson.kind == "answer" and exchange.answer not in ("yes", "no"):
-            meaning = self._parser.understand(exchange.answer, query)
-            if meaning.intent in _NO_LESSON:
-                return None
-        return _Taught(stored, query)
-
-    def _same_view(self, stored: StoredLesson, frame: Frame) -> bool:
-        if frame is not self._frame or not self._present:
-            self._frame, self._present, self._in_view = frame, Thumbnail(frame.pixels), {}
-        if stored.id not in self._in_view and len(self._in_view) < MOST_COMPARED:
-            then = self._picture(stored.id)
-            self._in_view[stored.id] = bool(then and same_view(then, self._present))
-        return self._in_view.get(stored.id, False)
+    def _same_view(self, scene: Scene, lesson: Lesson) -> bool:
+        if not lesson.view:
+            return False
+        if not self._present or self._present[0] is not scene.frame:
+            self._present, self._in_view = (scene.frame, Thumbnail(scene.frame.pixels)), {}
+        if lesson.id not in self._in_view and len(self._in_view) < PARAMETERS.pictures:
+            then, now = self._picture(lesson.id), self._present[1]
+            self._in_view[lesson.id] = bool(then and same_view(then, now, _passing(lesson, scene)))
+        return self._in_view.get(lesson.id, False)
 
     def _load_picture(self, lesson_id: int) -> Thumbnail | None:
         try:
-            taught = self._read[lesson_id]
-            return Thumbnail(self._store.lesson_frame(taught.stored).pixels) if taught else None
+            return Thumbnail(self._store.find(lesson_id).frame().pixels)
         except SelfTalkError:  # the lesson still holds for its thing
             return None
 
 
-def _asks_what_it_is(query: Query) -> bool:
-    return query.attribute == "identity" and not query.relation
+def _passing(lesson: Lesson, scene: Scene) -> list[Box]:
+    """The boxes of the things that have come or gone since, and that the lesson is not about."""
+    topics = {lesson.subject, lesson.query.subject, lesson.query.ground} - {"", IT}
+    now, then = (Counter(e.label for e in things) for things in (scene.things, lesson.things))
+    others = (
+        each
+        for each in (*scene.things, *lesson.things)
+        if now[each.label] != then[each.label]
+        and not any(nouns.same_thing(topic, each.label) for topic in topics)
+    )
+    return [each.box for each in others if each.box and topics]

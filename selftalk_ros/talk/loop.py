@@ -213,7 +213,7 @@ class Talker:
             spoken = phrasing.description(fact, "" if query.ground else scene.room)
         return Exchange(
             *(scene.frame.source, scene.frame.stamp_ns, new_id(), _view_of(scene).id, 0),
-            *(query.text, fact.value, fact.confidence, fact.certainty, spoken),
+            *(query.text, phrasing.bare(fact), fact.confidence, fact.certainty, spoken),
             things=tuple(dict.fromkeys((*reply.about, *reply.found))),
             origin=origin,
             query=query,

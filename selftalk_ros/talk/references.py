@@ -120,9 +120,10 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
         if scene and not (thing and last and scene.view and scene.view.id == last.view):
             thing = prominent(scene.things)
         return replace(query, thing=thing.id if thing else 0)
+    whose = query.attribute == "owner" and not query.subject
     # The "it" of "is it asleep" can pass for that of "is it raining".
     unplaced = query.attribute == "state" and not query.subject and _PRONOUN.search(query.text)
-    if unplaced and found and is_person(found.noun):
+    if (unplaced and found and is_person(found.noun)) or whose:
         query = replace(query, subject=IT)
     if found and IT in (query.subject, query.ground):
         text, replaced = _PRONOUN.subn(lambda _: f"the {found.noun}", query.text, count=1)

@@ -30,6 +30,8 @@ class Finding:
     probability: float = 1.0
     """That those are there."""
     where: str = ""
+    lessons: tuple[int, ...] = ()
+    """That gave a name in `where`."""
 
 
 def salience(thing: Thing) -> float:
@@ -148,8 +150,9 @@ def _presence(query: Query, scene: Scene) -> Finding | None:
     if query.ground or not (things := _subjects(query, scene)):
         return None
     thing = max(things, key=lambda each: each.confidence)
-    place = _place_of(thing, scene)
-    return Finding("yes", where=place.value if place else "", probability=thing.confidence)
+    if not (place := _place_of(thing, scene)):
+        return Finding("yes", probability=thing.confidence)
+    return Finding("yes", (), thing.confidence, place.value, place.found[0].lessons)
 
 
 def _count(query: Query, scene: Scene) -> Finding | None:

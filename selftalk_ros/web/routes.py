@@ -17,7 +17,9 @@ from aiohttp import web
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.language.phrasing.recollections import standpoint
 from selftalk_ros.memory.entries import Entry, to_jpeg
+from selftalk_ros.memory.lessons import LessonTable, as_json
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.runtime.requests import Requests
 from selftalk_ros.talk.request import Request, Turn
@@ -79,9 +81,11 @@ class _Routes:
 
     async def state(self, request: web.Request) -> web.Response:
         """The exchanges are left out if the page has the `latest` one, or this `revision`."""
+        store = self._requests.store  # which first catches up with what a command has deleted
+        lessons = await asyncio.to_thread(store.lessons) if store else LessonTable()
         recent, companion = self._recent, self._requests.companion
         latest = recent[-1].exchange.id if recent else 0
-        revision = str(hash(tuple((each.exchange.id, each.replaced) for each in recent)))
+        revision = str(hash(tuple(each.exchange.id for each in recent)))
         state: dict[str, object] = {
             "active": companion is not None,
             "activity": self._requests.activity,
@@ -91,9 +95,12 @@ class _Routes:
             "latest": latest,
             "revision": revision,
             "topic": self._topic(),
+            "lessons": list(lessons.rests_on),
         }
         if request.query.get("latest") != str(latest) and request.query.get("revision") != revision:
-            state["exchanges"] = [{**each.as_json(), "picture": each.picture} for each in recent]
+            state["exchanges"] = [
+                {**e.as_json(lessons.replaced), "picture": e.picture} for e in recent
+            ]
         return web.json_response(state)
 
     def _topic(self) -> list[dict[str, object]]:
@@ -106,12 +113,12 @@ class _Routes:
         return [each.as_json() for each in (*scene.things, *scene.candidates) if each.id in meant]
 
     async def things(self, request: web.Request) -> web.Response:
-        plan = await _result(self._requests.read(lambda store: store.objects.plan()))
+        plan = await _result(self._requests.read(lambda store: store.snapshot().plan()))
         return web.json_response(plan)
 
     async def lessons(self, request: web.Request) -> web.Response:
         lessons = await _result(self._requests.read(lambda store: store.lessons()))
-        return web.json_response({"lessons": [each.as_json() for each in lessons]})
+        return web.json_response({"lessons": [as_json(each) for each in lessons]})
 
     async def camera(self, request: web.Request) -> web.Response:
         companion = self._requests.companion
@@ -178,7 +185,12 @@ async def _reply(future: Future[Turn]) -> dict[str, object]:
 
 def _observations(found: Recollection) -> list[dict[str, object]]:
     return [
-        {**each.as_json(), "place": each.place, "words": each.words} for each in found.observations
+        {
+            **each.as_json(),
+            "place": standpoint(each.entry.pose),
+            "words": each.entry.exchange.utterance,
+        }
+        for each in found.observations
     ]
 
 

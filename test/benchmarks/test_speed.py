@@ -8,7 +8,7 @@ import click
 import model_server
 import pytest
 from click.testing import CliRunner
-from remembered import ROOMY, entry
+from remembered import said, talked
 
 from benchmarks import commands, llama, speed
 from benchmarks.contenders import Run, Timing
@@ -83,7 +83,7 @@ def test_the_node_is_measured_at_both_sizes(benchmark_file):
 
 def test_a_command_is_timed_from_its_start_and_a_failure_is_no_figure(tmp_path):
     journal = Journal(tmp_path / "journal")
-    journal.add([entry("mug")], ROOMY)
+    talked(journal.path, said("mug"))
     timing = commands.timed("recall", "--journal", journal.path, "where was the mug")
     assert timing.lines == 1 and 0 < timing.first_line <= timing.end and timing.gigabytes > 0.01
     with pytest.raises(click.ClickException, match="recall failed"):

@@ -7,7 +7,7 @@ import sys
 import commands
 import pytest
 from commands import invoke, records
-from remembered import ROOMY, answers, entry, noise, said
+from remembered import ROOMY, answers, entry, noise, said, talked
 
 from selftalk_ros.cli.output import open_store
 from selftalk_ros.core.errors import SelfTalkError
@@ -48,12 +48,12 @@ def test_a_picture_named_as_the_journal_is_left_where_it_is(loads, photos, tmp_p
 
 def test_recall_export_and_erase_take_the_journal_of_a_namespace(tmp_path):
     journal = Journal(journal_path("auto", "/rover"))
-    journal.add([entry("mug"), entry("bicycle")], ROOMY)
+    talked(journal.path, said("mug"), said("bicycle"))
     rover = "--namespace", "rover"
     assert "There is no journal at" in invoke("recall", "mug").stderr
     told = invoke("recall", "where", "is", "my", "cup?", *rover).stdout
-    assert told.startswith("I saw a mug just now.\n")
-    assert told.endswith(", eye at 5.0 s]\nWhat is on the table? mug.\n")
+    assert told.startswith("On the table. I saw it just now.\n")
+    assert told.endswith(", eye at 5.0 s]\nWhere is the mug? On the table.\n")
     [found] = records(invoke("recall", "bike", "--jsonl", *rover).stdout)
     assert (found["thing"], found["stamp"], found["pose"]) == ("bicycle", 5.0, None)
     nothing = invoke("recall", "giraffe", "--jsonl", *rover)
@@ -104,7 +104,9 @@ def test_a_command_that_has_lost_exchanges_says_so_and_fails(tmp_path, capsys, e
         store.note(said(), None)
         if ending:
             raise ending
-    assert "Lost: 1 exchange." in (capsys.readouterr().err if ending else str(raised.value))
+    assert "Lost: 1 exchange, the latest" in (
+        capsys.readouterr().err if ending else str(raised.value)
+    )
 
 
 def test_erase_leaves_a_file_that_is_no_journal(photos):

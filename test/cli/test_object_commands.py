@@ -18,7 +18,7 @@ from selftalk_ros.memory.store import MemoryStore
 def journal(tmp_path_factory):
     path = tmp_path_factory.mktemp("map") / "journal.sqlite"
     store = MemoryStore(path, Settings(map_name="flat"), pytest.fail)
-    Robot(store).lap(FURNISHED)
+    Robot(store.objects).lap(FURNISHED)
     assert store.close() is None
     return str(path)
 

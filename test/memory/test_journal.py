@@ -25,7 +25,7 @@ from selftalk_ros.memory.journal.writer import JournalWriter
 def test_entries_come_back_as_they_went_in_and_only_to_their_owner(journal):
     written = [
         entry("mug", "'; DROP TABLE entries; --", pose=Pose("map", (1.0, 2.0, 0.0), (0, 0, 0, 1))),
-        entry("茶", jpeg=noise(1), corrected=True, lesson=Lesson("answer", "茶"), replaces=(7,)),
+        entry("茶", jpeg=noise(1), lesson=Lesson("answer", "茶", replaces=(7,))),
     ]
     meaning = {
         "things": (Thing(3, "mug", np.float32(0.5), (0.0, 0.1, 0.2, 0.3), (1.0, 2.0, 3.0), "Bo"),),
@@ -59,7 +59,7 @@ def test_each_namespace_and_simulation_has_its_own(tmp_path, monkeypatch):
 
 
 def test_it_stays_within_its_size_and_drops_talk_before_corrections(journal):
-    journal.add([entry("kettle", corrected=True, jpeg=noise(0)), entry("heirloom")], 10**6)
+    journal.add([entry("kettle", lesson=Lesson("answer"), jpeg=noise(0)), entry("heirloom")], 10**6)
     for batch in range(12):
         journal.add([entry(f"{batch}-{number}") for number in range(600)], 10**6)
         assert journal.path.stat().st_size <= 10**6
@@ -186,7 +186,7 @@ def test_damage_while_it_runs_loses_no_new_entry_and_a_reader_moves_nothing(jour
 
 @pytest.mark.parametrize(
     ("change", "reason"),
-    [("user_version = 3", "newer selftalk_ros"), ("application_id = 0", "another program's")],
+    [("user_version = 4", "newer selftalk_ros"), ("application_id = 0", "another program's")],
 )
 def test_a_newer_journal_or_another_database_is_left_as_it_is(journal, change, reason):
     journal.add([entry()], ROOMY)

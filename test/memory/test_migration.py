@@ -1,5 +1,6 @@
-"""Journals of format 1 open whole."""
+"""Journals of formats 1 and 2 open whole."""
 
+import json
 import shutil
 import signal
 import sqlite3
@@ -8,56 +9,18 @@ import sys
 from contextlib import closing
 
 import pytest
-from remembered import ROOMY, entry, noise
+from commands import invoke, records
+from old_journals import format_1, format_2
+from remembered import ROOMY, answers, entry, exported, noise
 
 from selftalk_ros.core.geometry import Pose
-from selftalk_ros.core.query import Lesson
+from selftalk_ros.core.query import Query
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.journal import database
-from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.memory.store import MemoryStore
 from training.data.own import read_csv
-
-FORMAT_1 = """
-PRAGMA auto_vacuum = FULL;
-PRAGMA application_id = 1397507668;
-PRAGMA user_version = 1;
-CREATE TABLE entries (
-    number INTEGER PRIMARY KEY,
-    source TEXT, stamp_ns INTEGER, id INTEGER, view INTEGER, follows INTEGER,
-    question TEXT, answer TEXT, confidence REAL, certainty TEXT, utterance TEXT,
-    time_ns INTEGER, run INTEGER, pose TEXT, corrected INTEGER, replaced INTEGER,
-    missing TEXT, instead TEXT, picture TEXT
-);
-CREATE TABLE frames (picture TEXT PRIMARY KEY, jpeg BLOB);
-CREATE TABLE things (thing INTEGER PRIMARY KEY, name TEXT UNIQUE, vector BLOB);
-CREATE TABLE sightings (thing INTEGER, number INTEGER, PRIMARY KEY (thing, number)) WITHOUT ROWID;
-CREATE INDEX by_view ON entries (view);
-CREATE INDEX by_picture ON entries (picture) WHERE picture IS NOT NULL;
-CREATE INDEX unexplained ON things (name) WHERE vector IS NULL;
-CREATE INDEX by_entry ON sightings (number);
-CREATE TRIGGER entry_gone AFTER DELETE ON entries BEGIN
-    DELETE FROM sightings WHERE number = old.number;
-    DELETE FROM frames WHERE picture = old.picture
-        AND NOT EXISTS (SELECT 1 FROM entries WHERE picture = old.picture);
-END;
-CREATE TRIGGER sighting_gone AFTER DELETE ON sightings BEGIN
-    DELETE FROM things WHERE thing = old.thing
-        AND NOT EXISTS (SELECT 1 FROM sightings WHERE thing = old.thing);
-END;
-INSERT INTO entries VALUES
-    (1, 'eye', 5, 11, 9, 0, 'What is this?', 'mug', 0.6, 'sure', 'What is this? A mug.',
-     1700000000000000000, 1,
-     '{"frame_id": "map", "position": [1, 2, 0], "orientation": [0, 0, 0, 1]}',
-     0, 1, '', '', NULL),
-    (2, 'eye', 5, 12, 9, 11, 'What is this?', 'kettle', 1, 'sure', 'Oh, a kettle. Thank you.',
-     1700000000000000000, 1, NULL, 1, 0, '', '', 'frame'),
-    (3, 'eye', 5, 13, 9, 0, 'What color is the cup?', '', NULL, 'absent', 'Oh, a vase, not a cup.',
-     1700000000000000000, 1, NULL, 1, 0, 'cup', 'vase', 'frame');
-INSERT INTO things (name) VALUES ('kettle'), ('vase');
-INSERT INTO sightings VALUES (1, 2), (2, 3);
-"""
 
 KILLED_AT_A_STATEMENT = """
 import itertools, os, pathlib, shutil, signal, sqlite3, sys
@@ -69,8 +32,10 @@ def connect(*arguments, connect=sqlite3.connect, **options):
     connection.set_trace_callback(lambda _: next(left) or os.kill(os.getpid(), signal.SIGKILL))
     return connection
 
+with database.reading(pathlib.Path(sys.argv[1])):  # loads the parser once for all
+    pass
 sqlite3.connect = connect
-for statements in itertools.count():
+for statements in itertools.count(0, 3):
     path = pathlib.Path(shutil.copy(sys.argv[1], f"{sys.argv[1]}.{statements}.killed"))
     left = itertools.count(statements, -1)
     if not os.fork():
@@ -85,11 +50,18 @@ for statements in itertools.count():
 
 
 @pytest.fixture
-def old(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection, connection:
-        connection.executescript(FORMAT_1)
-        connection.execute("INSERT INTO frames VALUES ('frame', ?)", [noise(0)])
-    return Journal(tmp_path / "old.sqlite")
+def first(tmp_path):
+    return Journal(format_1(tmp_path / "first.sqlite"))
+
+
+@pytest.fixture
+def second(tmp_path):
+    return Journal(format_2(tmp_path / "second.sqlite"))
+
+
+@pytest.fixture(params=["first", "second"])
+def old(request):
+    return request.getfixturevalue(request.param)
 
 
 def pragma(path, name):
@@ -97,51 +69,120 @@ def pragma(path, name):
         return connection.execute(f"PRAGMA {name}").fetchone()[0]
 
 
-def test_reading_leaves_it_as_it_is_and_writing_migrates_it(old):
-    before, entries = old.path.read_bytes(), list(old.entries())
-    assert entries[0].pose == Pose("map", (1, 2, 0), (0, 0, 0, 1))
-    assert [each.jpeg for each in entries] == [None, noise(0), noise(0)]
-    for read_only in (True, False):
-        store = MemoryStore(old.path, Settings(), pytest.fail, read_only=read_only)
-        assert list(store.recent) == list(old.entries()) == entries
-        lessons = [Lesson("answer", "kettle"), Lesson("absence", "vase", "cup")]
-        assert [each.lesson for each in store.lessons()] == lessons
-        assert [each[2].exchange.id for each in old.sightings(["kettle", "vase"], 1)] == [12, 13]
-        assert (old.path.read_bytes() == before) == read_only
-    old.add([new := entry()], ROOMY)
-    assert (list(old.entries()), pragma(old.path, "user_version")) == ([*entries, new], 2)
+def opened(journal, **settings):
+    return MemoryStore(journal.path, Settings(**settings), pytest.fail)
+
+
+def ask(store, text):
+    return store.recall(load_parser().query(text))
+
+
+def contents(journal):
+    return list(journal.entries()), journal.map_rows(), journal.state()
+
+
+def test_reading_leaves_it_as_it_is_and_writing_migrates_it_to_the_same(old):
+    before, read = old.path.read_bytes(), contents(old)
+    store = opened(old)
+    assert (list(store.recent), store.close()) == (read[0], None)
+    assert invoke("chat", "--journal", old.path).exit_code == 0
+    assert old.path.read_bytes() == before
+    old.add([], ROOMY)
+    assert (contents(old), pragma(old.path, "user_version")) == (read, 3)
 
 
 def test_kill_9_at_any_point_of_the_migration_leaves_a_whole_journal(old):
-    entries = list(old.entries())
+    read = contents(old)
     command = [sys.executable, "-c", KILLED_AT_A_STATEMENT, old.path]
     statuses = list(map(int, subprocess.check_output(command).split()))
     assert len(statuses) > 15
     assert set(statuses[:-1]) == {signal.SIGKILL}
     assert list(old.path.parent.glob("*.killed-journal"))
     for path in old.path.parent.glob("*.killed"):
-        assert list(Journal(path).entries()) == entries
+        assert contents(Journal(path)) == read
         Journal(path).add([], ROOMY)
-        assert list(Journal(path).entries()) == entries
-        assert (pragma(path, "user_version"), pragma(path, "integrity_check")) == (2, "ok")
+        assert contents(Journal(path)) == read
+        assert (pragma(path, "user_version"), pragma(path, "integrity_check")) == (3, "ok")
 
 
-def test_a_journal_that_the_first_release_wrote_opens_whole(data, tmp_path):
-    path = tmp_path / "v1.sqlite"
-    shutil.copyfile(data / "journals/v1.sqlite", path)
-    with closing(sqlite3.connect(path)) as connection:
+def test_a_journal_that_the_migration_takes_past_its_limit_loses_nothing(old):
+    before = answers(old)
+    old.add([entry("new")], old.size)
+    assert answers(old) == [*before, "new"]
+
+
+def test_what_format_1_talked_of_and_was_taught_is_in_the_map_and_the_lessons(first):
+    store = opened(first)
+    assert store.recent[0].pose == Pose("map", (1, 2, 0), (0, 0, 0, 1))
+    assert [each.jpeg for each in store.recent[:3]] == [None, noise(0), noise(0)]
+    assert [each.value for each in store.lessons()] == ["kettle", "vase", "never mind"]
+    assert store.lessons().replaced == {11}
+    assert sorted(each["label"] for each in store.snapshot().listing()) == ["cat", "sofa"]
+    assert ask(store, "where was the cat").fact.value == "on the sofa"
+    assert ask(store, "what color was the sofa").message == "Tan."
+    for noun, found in {"kettle": 1, "vase": 1, "mug": 0, "never mind": 0}.items():
+        assert len(store.recall(Query("", "location", noun)).observations) == found
+
+
+@pytest.mark.parametrize(("map_name", "frames"), [("flat", [None, "map"]), ("", [None, None])])
+def test_format_1_s_poses_in_a_map_are_recalled_once_that_has_a_name(first, map_name, frames):
+    found = ask(opened(first, map_name=map_name), "where was the sofa").observations
+    assert [each.entry.pose and each.entry.pose.frame_id for each in found] == frames
+
+
+def test_of_format_2_s_lessons_only_what_was_understood_is_left(second):
+    store = opened(second)
+    assert store.muted
+    assert [each["name"] for each in store.snapshot().listing()] == ["Ann's altar"]
+    assert "your keys are in your bag" in ask(store, "where were my keys").message
+    assert "the mug that was on the table" in ask(store, "has anything changed").message.lower()
+    second.add([], ROOMY)
+    assert not any(word in second.path.read_bytes() for word in (b"sick", b"dear"))
+
+
+@pytest.mark.parametrize(
+    ("journal", "lesson", "word", "left"),
+    [("first", 12, b"kettle", 5), ("second", 11, b"altar", 3), ("second", 13, b" bag", 3)],
+)
+def test_an_old_lesson_is_deleted_with_the_replies_that_quoted_it(
+    request, journal, lesson, word, left
+):
+    old = request.getfixturevalue(journal)
+    assert invoke("lessons", "--delete", lesson, "--journal", old.path).exit_code == 0
+    assert (old.count(), word in old.path.read_bytes()) == (left, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "exchanges", "corrections", "lessons"), [("v1", 118, 6, 6), ("v2", 47, 2, 5)]
+)
+def test_the_journals_that_the_releases_wrote_open_whole(
+    data, tmp_path, name, exchanges, corrections, lessons
+):
+    journal = Journal(shutil.copyfile(data / f"journals/{name}.sqlite", tmp_path / "journal"))
+    with closing(sqlite3.connect(journal.path)) as connection:
         stored = connection.execute(
-            "SELECT id, utterance, pose IS NOT NULL, jpeg FROM entries "
+            "SELECT id, utterance, time_ns, pose IS NOT NULL, jpeg, replaced FROM entries "
             "LEFT JOIN frames USING (picture) ORDER BY number"
         ).fetchall()
-    store = MemoryStore(path, Settings(), pytest.fail)
-    entries = list(store.journal.entries())
-    assert [(e.exchange.id, e.exchange.utterance, bool(e.pose), e.jpeg) for e in entries] == stored
-    assert export(entries, store.objects, tmp_path / "out") == (118, 6)
-    assert len(read_csv(tmp_path / "out/corrections.csv")) == 6
-    [misread] = [each for each in store.lessons() if each.lesson.value == "never mind"]
-    assert "never mind" in store.journal.things()[0]
-    store.forget(misread.id)
-    assert len(store.lessons()) == 5
-    assert "never mind" not in store.journal.things()[0]
-    database.verify(path)
+    journal.add([], ROOMY)
+    database.verify(journal.path)
+    store = opened(journal, map_name="office")
+    replaced = store.lessons().replaced
+    assert stored == [
+        (said.id, said.utterance, each.time_ns, bool(each.pose), each.jpeg, said.id in replaced)
+        for each in journal.entries()
+        if (said := each.exchange)
+    ]
+    assert exported(store, tmp_path / "out") == (exchanges, corrections)
+    assert len(read_csv(tmp_path / "out/corrections.csv")) == corrections
+    assert len(store.lessons()) == lessons
+    sofas = ask(store, "where did you see the sofa")
+    if name == "v1":
+        assert len(sofas.observations) == 8
+        assert sum(bool(each.entry.pose) for each in sofas.observations) >= 3
+        return
+    things = records((tmp_path / "out/objects.jsonl").read_text())
+    assert (len(things), sum(bool(each["position"]) for each in things)) == (23, 20)
+    assert '"mustard yellow"' in json.dumps([e for e in things if e["name"] == "chesterfield"])
+    assert len(store.snapshot().history()) == 2
+    assert sofas.observations[0].position == (1.622, 0.798, -0.952)

@@ -4,10 +4,9 @@ import math
 
 import pytest
 from fakes import pipeline
+from remembered import name
 from rgbd import rgbd_bag, walk_messages
 
-from selftalk_ros.core.query import Lesson
-from selftalk_ros.memory.map.records import Taught
 from selftalk_ros.sources.opening import open_source
 
 BACKPACK = (1.54, -0.94, -0.43)
@@ -21,13 +20,13 @@ def test_a_backpack_is_placed_on_its_sofa_and_known_by_name(default_models, data
     if not depth:
         frames = [type(each)(each.pixels) for each in frames]
     robot = pipeline(default_models)
-    objects, scene = robot.store.objects, robot.look(frames[NAMED])
+    store, scene = robot.store, robot.look(frames[NAMED])
     bag = next(each for each in scene.things if each.label.endswith(("bag", "backpack")))
-    objects.teach([Taught(Lesson("name", "the lab's backpack"), 0, objects.pin(bag, scene))])
+    name(store, bag, scene, "the lab's backpack")
     for number in LATER:
         named = [each.label for each in robot.look(frames[number]).things if each.name]
         assert named == ["backpack"]
-    [found] = [each for each in objects.listing() if each["name"]]
+    [found] = [each for each in store.snapshot().listing() if each["name"]]
     assert found["where"].startswith("on the sofa")
     assert math.dist(found["position"], BACKPACK) < 0.2 if depth else not found["position"]
-    assert [each["label"] for each in objects.listing()].count("sofa") == 1
+    assert [each["label"] for each in store.snapshot().listing()].count("sofa") == 1

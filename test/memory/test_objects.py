@@ -19,14 +19,13 @@ from block_room import (
     Robot,
     labelled,
 )
+from remembered import name, talked
 from scipy.spatial.transform import Rotation
 
-from selftalk_ros.core.query import Lesson
 from selftalk_ros.memory.entries import JournalError
 from selftalk_ros.memory.map import index as object_index
 from selftalk_ros.memory.map import tables as object_tables
 from selftalk_ros.memory.map.object_map import ObjectMap
-from selftalk_ros.memory.map.records import Taught
 
 any_senses = pytest.mark.parametrize("senses", ["depth", "poses", "camera"])
 LABELS = ["backpack", "mug", "mug", "sofa", "table"]
@@ -38,7 +37,7 @@ def without(*blocks):
 
 
 def labels(objects):
-    return sorted(each["label"] for each in objects.listing() if each["present"])
+    return sorted(each["label"] for each in objects.snapshot().listing() if each["present"])
 
 
 def restarted(objects, map_name=""):
@@ -52,15 +51,8 @@ def restarted(objects, map_name=""):
     return again
 
 
-def name(objects, scene, label, value):
-    [thing] = [each for each in scene.things if each.label == label]
-    lessons = [Taught(Lesson("name", value, label), time.time_ns(), objects.pin(thing, scene))]
-    objects.teach(lessons)
-    return lessons
-
-
-def names(scene):
-    return [each.name for each in scene.things if each.name]
+def names(store, scene):
+    return [each.name for each in store.named(scene).things if each.name]
 
 
 @any_senses
@@ -69,7 +61,7 @@ def test_each_thing_is_one_individual_with_its_color_ground_and_room(senses):
     assert robot.lap(FURNISHED) == robot.lap(FURNISHED) == []
     assert robot.visit(FURNISHED, (0.4, -1.0, 30), room="kitchen").events == ()
     assert labels(robot.objects) == LABELS
-    found = {(each["color"], each["label"]): each for each in robot.objects.listing()}
+    found = {(each["color"], each["label"]): each for each in robot.objects.snapshot().listing()}
     assert found["green", "backpack"]["where"] == "on the sofa in the living room"
     assert found["red", "mug"]["where"] == "on the table in the kitchen"
     position = found["blue", "mug"]["position"]
@@ -83,7 +75,7 @@ def test_a_monochrome_picture_leaves_no_colours():
     robot.found[id(grey)] = robot.found[id(frame.pixels)]
     for _ in range(7):
         robot.see(replace(frame, pixels=grey))
-    assert [each["color"] for each in robot.objects.listing()] == ["", "", ""]
+    assert [each["color"] for each in robot.objects.snapshot().listing()] == ["", "", ""]
 
 
 @any_senses
@@ -175,7 +167,11 @@ def test_it_notices_what_has_gone_come_and_moved(senses, restart):
             robot = Robot(restarted(robot.objects, "flat"), senses)
         assert robot.lap(blocks) == events
     assert labels(robot.objects) == ["backpack", "box", "mug", "sofa", "table"]
-    assert [each["kind"] for each in robot.objects.history()] == ["gone", "appeared", "moved"]
+    assert [each["kind"] for each in robot.objects.snapshot().history()] == [
+        "gone",
+        "appeared",
+        "moved",
+    ]
 
 
 def test_a_gone_thing_names_its_ground_and_may_come_back():
@@ -244,35 +240,40 @@ def test_up_need_not_be_z():
     robot.world = Rotation.from_euler("x", -90, degrees=True)
     robot.lap(FURNISHED)
     assert robot.lap(without(BACKPACK)) == [("gone", "backpack")]
-    plan = json.loads(json.dumps(robot.objects.plan()))
+    plan = json.loads(json.dumps(robot.objects.snapshot().plan()))
     [mug] = [each for each in plan["things"] if each["color"] == "red"]
     assert math.dist(mug["xy"], RED_MUG.foot[:2]) < 0.1
     assert plan["robot"]["heading"] == pytest.approx(90)
 
 
 @any_senses
-def test_a_name_holds_from_another_side_in_another_room_and_after_a_restart(senses):
-    robot = Robot(ObjectMap(), senses)
+def test_a_name_holds_from_another_side_in_another_room_and_after_a_restart(senses, journal):
+    store = talked(journal.path)
+    robot = Robot(store.objects, senses)
     scene = robot.visit(FURNISHED, AT_SOFA, room="living room")
-    lessons = name(robot.objects, scene, "backpack", "the lab's backpack")
-    assert names(robot.visit(FURNISHED, (1.8, 1.2, 140))) == ["the lab's backpack"]
+    lesson = name(store, *labelled(scene, "backpack"), scene, "the lab's backpack")
+    assert names(store, robot.visit(FURNISHED, (1.8, 1.2, 140))) == ["the lab's backpack"]
     another = replace(BACKPACK, foot=(2.0, 0.0, 0.5), color=(40, 60, 200))
-    assert names(robot.visit([TABLE, another], AT_TABLE, room="kitchen")) == []
+    assert names(store, robot.visit([TABLE, another], AT_TABLE, room="kitchen")) == []
 
-    robot = Robot(restarted(robot.objects), senses)
-    robot.objects.teach(lessons)
+    store.close()
+    store = talked(journal.path)
+    robot = Robot(store.objects, senses)
     carried = [TABLE, BACKPACK.at(2.0, 0.0, 0.5)]
-    assert names(robot.visit(carried, (0.3, 0.8, -25), room="kitchen")) == ["the lab's backpack"]
-    robot.objects.teach([])
-    assert names(robot.visit(carried, AT_TABLE)) == []
+    assert names(store, robot.visit(carried, (0.3, 0.8, -25), room="kitchen")) == [
+        "the lab's backpack"
+    ]
+    store.forget(lesson)
+    assert names(store, robot.visit(carried, AT_TABLE)) == []
 
 
 def test_a_thing_that_a_person_denies_is_left_out():
-    robot = Robot(ObjectMap())
+    store = talked(None)
+    robot = Robot(store.objects)
     scene = robot.visit([SOFA], AT_SOFA)
-    denial = Taught(Lesson("absence", subject="sofa"), 0, robot.objects.pin(scene.things[0], scene))
-    robot.objects.teach([denial])
-    assert (robot.visit([SOFA], AT_SOFA).things, robot.objects.listing()) == ((), [])
+    name(store, scene.things[0], scene, "")
+    assert store.named(robot.visit([SOFA], AT_SOFA)).things == ()
+    assert store.snapshot().listing() == []
 
 
 def test_a_person_is_an_event_and_leaves_nothing_to_be_known_by():
@@ -280,7 +281,7 @@ def test_a_person_is_an_event_and_leaves_nothing_to_be_known_by():
     scene = robot.visit([TABLE, PERSON], AT_TABLE)
     assert robot.objects.pin(*labelled(scene, "person"), scene) == 0
     assert labels(robot.objects) == ["table"]
-    [visit] = robot.objects.history()
+    [visit] = robot.objects.snapshot().history()
     assert (visit["label"], visit["thing"]) == ("person", None)
     [place] = robot.objects.keyframes()
     box = labelled(scene, "person")[0].box
@@ -305,14 +306,14 @@ def test_a_thing_seen_close_up_is_in_the_room_of_its_neighbours():
     for _ in range(3):
         robot.visit([TABLE, BLUE_MUG], AT_TABLE, room="kitchen")
     robot.visit([TABLE, BLUE_MUG, replace(RED_MUG, label="vase")], AT_TABLE)
-    assert {each["room"] for each in robot.objects.listing()} == {"kitchen"}
+    assert {each["room"] for each in robot.objects.snapshot().listing()} == {"kitchen"}
 
 
 def test_a_person_on_a_poster_is_no_visitor():
     robot = Robot(ObjectMap())
     poster = Block("person", (3.39, 0, 0.5), (0.01, 0.6, 0.9), (90, 90, 120))
     assert robot.visit([poster], (1.5, 0.5, -20)).things == ()
-    assert robot.objects.history() == []
+    assert robot.objects.snapshot().history() == []
 
 
 def test_a_thing_in_a_picture_is_not_in_the_room():
@@ -326,7 +327,7 @@ def test_an_event_that_perception_saw_is_recorded_once():
     robot = Robot(ObjectMap())
     assert [each.kind for each in robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)] == ["gone"]
     assert robot.lap(without(RED_MUG)) == []
-    [event] = robot.objects.history()
+    [event] = robot.objects.snapshot().history()
     assert (event["kind"], event["where"], event["by_person"]) == ("gone", "on the table", True)
 
 
@@ -338,9 +339,9 @@ def test_times_follow_a_clock_that_is_set_after_the_boot(monkeypatch):
     earlier_boot.visit([TABLE], AT_TABLE)
     robot.objects.load(earlier_boot.objects.unsaved())
     robot.visit([SOFA], AT_SOFA)
-    before, _ = robot.objects.plan()["things"]
+    before, _ = robot.objects.snapshot().plan()["things"]
     monkeypatch.undo()
-    after, table = robot.objects.plan()["things"]
+    after, table = robot.objects.snapshot().plan()["things"]
     assert (table["label"], table["age"]) == ("table", None)
     assert (before["age"], before["first_seen"]) == (None, None)
     assert after["age"] < 60 and after["first_seen"]
@@ -370,7 +371,7 @@ def test_a_frame_from_before_odometry_started_afresh_places_nothing():
     robot = Robot(ObjectMap())
     robot.objects.new_run(7, restarts=1)
     robot.visit([SOFA], AT_SOFA)
-    assert [each["position"] for each in robot.objects.listing()] == [None]
+    assert [each["position"] for each in robot.objects.snapshot().listing()] == [None]
 
 
 def test_a_change_during_a_write_stays_unsaved():

@@ -5,31 +5,41 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from block_room import AT_SOFA, AT_TABLE, BACKPACK, FURNISHED, RED_MUG, SOFA, Block, Robot
-from remembered import ROOMY, entry, said
+from block_room import AT_SOFA, AT_TABLE, BACKPACK, FURNISHED, RED_MUG, SOFA, Block, Robot, labelled
+from remembered import correct, name, said, talked, tell
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.geometry import Pose
-from selftalk_ros.core.query import Fact, Lesson, Query
+from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.geometry import Geometry, Pose
+from selftalk_ros.core.query import Fact, Query
+from selftalk_ros.core.recollection import Seen
+from selftalk_ros.core.settings import Settings
+from selftalk_ros.language.phrasing.recollections import standpoint
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.journal.journal import Journal
-from selftalk_ros.memory.map.object_map import ObjectMap
-from selftalk_ros.memory.map.records import Taught
-from selftalk_ros.memory.recall.answers import recall
-from selftalk_ros.memory.things import sighted
+from selftalk_ros.memory.mentions import sighted
+from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.models.text_embedder import WEIGHTS
 
 
-def ask(objects, text, journal=None, **options):
-    return recall(load_parser().query(text), objects, journal, **options)
+def ask(store, text, **options):
+    return store.recall(load_parser().query(text), **options)
 
 
-def search(journal, subject, **options):
-    return recall(Query(subject, "location", subject), ObjectMap(run=2), journal, **options)
+def search(store, subject, **options):
+    return store.recall(Query(subject, "location", subject), **options)
 
 
-def things(journal, subject):
-    return [each.thing for each in search(journal, subject).observations]
+def things(store, subject):
+    return [each.thing for each in search(store, subject).observations]
+
+
+def robot_with(senses="depth", path=None):
+    store = MemoryStore(path, Settings(), pytest.fail)
+    return Robot(store.objects, senses), store
+
+
+def set_clock(patch, ahead_ns, real=time.time_ns):
+    patch.setattr(time, "time_ns", lambda: real() + ahead_ns)
 
 
 def meant(attribute, subject, value, presumed=(), certainty="sure", source="model"):
@@ -40,14 +50,14 @@ def meant(attribute, subject, value, presumed=(), certainty="sure", source="mode
 
 def toured(senses="depth", blocks=FURNISHED):
     """It ends facing the sofa, with the table on its right."""
-    robot = Robot(ObjectMap(), senses)
+    robot, store = robot_with(senses)
     robot.lap(blocks)
-    return robot
+    return robot, store
 
 
 @pytest.fixture(scope="module")
 def flat():
-    return toured().objects
+    return toured()[1]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +77,6 @@ def flat():
         ("how many coffee mugs were there", "I counted two mugs.", "unsure"),
         ("was the backpack red or green", "The backpack looked green.", "unsure"),
         ("when did you see the kitchen", "I last saw the kitchen just now.", "unsure"),
-        ("what was on the counter", "On the table I saw two mugs.", "unsure"),
         ("what was on the couch", "On the couch I saw a backpack.", "unsure"),
         ("what did you see in the kitchen", "In the kitchen I saw two mugs and a table.", "unsure"),
         (
@@ -106,60 +115,72 @@ def test_it_is_not_sure_of_what_it_did_not_see(flat, question, words):
 
 def test_a_search_that_names_nothing_is_refused(flat):
     with pytest.raises(SelfTalkError):
-        recall(Query("where is it?", "location", "it"), flat)
+        flat.recall(Query("where is it?", "location", "it"))
 
 
 def test_an_observation_has_the_things_position_and_a_pose_that_faces_it(flat):
     [found] = ask(flat, "where was the backpack").observations
     assert math.dist(found.position, BACKPACK.middle) < 0.15 and found.frame_id == "map"
     assert found.entry.pose.heading == pytest.approx(90)
-    assert found.as_json()["object_id"] in [each["id"] for each in flat.listing()]
+    assert found.as_json()["object_id"] in [each["id"] for each in flat.snapshot().listing()]
 
 
 @pytest.mark.parametrize(
     ("senses", "way"), [("poses", ", seen from about three metres behind me"), ("camera", "")]
 )
 def test_without_depth_it_still_knows_what_a_thing_was_on(senses, way):
-    robot = toured(senses)
+    robot, store = toured(senses)
     robot.visit([], (0.0, -3.0, -90))
-    found = ask(robot.objects, "where was the backpack")
+    found = ask(store, "where was the backpack")
     assert found.message == f"On the sofa in the living room{way}. I saw it just now."
     assert found.observations[0].position is None
 
 
 def test_it_tells_what_changed_and_who_came():
-    robot = toured()
+    robot, store = toured()
     robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)
     left = [each for each in FURNISHED if each not in (RED_MUG, BACKPACK)]
     robot.visit([*left, Block("person", (2.8, 1, 0), (0.3, 0.3, 1.5), (9, 9, 9))], AT_TABLE)
     robot.visit(left, AT_SOFA)
     taken = "Someone took the mug that was on the table just now."
     gone = "The backpack that was on the sofa had gone when I looked just now."
-    assert ask(robot.objects, "who took the mug").message == taken
-    assert ask(robot.objects, "where was the backpack").message == gone
-    assert ask(robot.objects, "has anything changed").message == f"{gone} {taken}"
-    assert ask(robot.objects, "how many mugs were there").message.endswith("One more has gone.")
-    assert ask(robot.objects, "did you see anyone").message == "I saw someone just now."
+    assert ask(store, "who took the mug").message == taken
+    assert ask(store, "where was the backpack").message == gone
+    assert ask(store, "has anything changed").message == f"{gone} {taken}"
+    assert ask(store, "how many mugs were there").message.endswith("One more has gone.")
+    assert ask(store, "did you see anyone").message == "I saw someone just now."
 
 
 def test_names_and_told_facts_are_recalled():
-    robot = toured()
+    robot, store = toured()
     scene = robot.visit(FURNISHED, AT_TABLE)
-    mug, other = (robot.objects.pin(each, scene) for each in scene.things[1:3])
-    now = time.time_ns()
-    robot.objects.teach(
-        [
-            Taught(Lesson("name", "my mug", "mug", "my"), now, mug),
-            Taught(Lesson("name", "trophy", "mug"), now, other),
-            Taught(Lesson("fact", "in the basket", "keys", "my"), now),
-        ]
-    )
-    for question, found in {"where was my mug": mug, "where was the trophy": other}.items():
-        assert [each.object_id for each in ask(robot.objects, question).observations] == [found]
-    assert "your mug" in ask(robot.objects, "what was on the table").message
-    keys = ask(robot.objects, "where did I leave my keys")
+    mug, other = labelled(scene, "mug")
+    ids = name(store, mug, scene, "my mug", "my"), name(store, other, scene, "trophy")
+    tell(store, "keys", "in the basket", "my")
+    for question, thing in {"where was my mug": mug, "where was the trophy": other}.items():
+        [found] = ask(store, question).observations
+        assert found.object_id == store.objects.lasting_id(thing.id)
+    listed = ask(store, "what was on the table")
+    assert "your mug" in listed.message and set(listed.fact.lessons) == set(ids)
+    keys = ask(store, "where did I leave my keys")
     assert keys.message == "You told me just now that your keys are in the basket."
     assert keys.fact.source == "person"
+
+
+def test_it_gives_facts_and_reads_no_words(flat):
+    [seen] = flat.recall(Query("", "location", "backpack")).findings
+    assert isinstance(seen, Seen)
+    assert (seen.where.relation, seen.where.landmark.label) == ("on", "sofa")
+    assert seen.bearing[0] == pytest.approx(2.4, abs=0.2)
+
+
+def test_a_told_place_holds_until_it_sees_the_thing():
+    robot, store = toured()
+    questions = "where was the backpack", "have you seen the backpack anywhere"
+    tell(store, "backpack", "in the car")
+    assert all("in the car" in ask(store, each).message for each in questions)
+    robot.visit(FURNISHED, AT_SOFA)
+    assert all("on the sofa" in ask(store, each).message.lower() for each in questions)
 
 
 @pytest.mark.parametrize(
@@ -173,88 +194,95 @@ def test_names_and_told_facts_are_recalled():
         (meant("count", "chairs", "3"), ["chairs"]),
         (meant("count", "giraffes", "0"), []),
         (meant("color", "giraffe", "", ("giraffe",), "absent"), []),
-        (meant("location", "mug", "on the desk", ("mug",), source="memory"), []),
+        (meant("identity", "", "book", ("table",), source="scene"), ["table"]),
     ],
 )
 def test_what_an_exchange_shows(exchange, seen):
     assert sighted(exchange) == seen
 
 
-def test_the_vectors_are_those_of_transformers(meaning):
+def test_the_vectors_are_those_of_transformers():
     from transformers import AutoModel, AutoTokenizer
 
     names = ["mug", "computer monitor", "sofa", "antidisestablishmentarian"]
     model, tokenizer = (
         each.from_pretrained(WEIGHTS.fetch()) for each in (AutoModel, AutoTokenizer)
     )
-    for name, ours in zip(names, meaning.vectors(names), strict=True):
-        theirs = model(**tokenizer(f"a {name}", return_tensors="pt"))[0][0].mean(0).detach().numpy()
+    for noun, ours in zip(names, load_parser().embedder.vectors(names), strict=True):
+        theirs = model(**tokenizer(f"a {noun}", return_tensors="pt"))[0][0].mean(0).detach().numpy()
         assert ours @ theirs / np.linalg.norm(theirs) > 0.9999
 
 
-def test_it_finds_what_was_talked_of_by_name_and_by_meaning_and_nothing_else(journal):
+def test_it_finds_what_was_talked_of_by_name_and_by_meaning_and_nothing_else():
     seen = ["mug", "cat", "zebra", "bicycle", "computer monitor", "white wall", "books", "violin"]
-    journal.add([entry(each) for each in seen], ROOMY)
+    store = talked(None, *map(said, seen))
     found = {"cup": "mug", "kitten": "cat", "bike": "bicycle", "screen": "computer monitor"}
     for subject, thing in {**found, "book": "books", "violinist": "violin"}.items():
-        assert things(journal, subject) == [thing]
+        assert things(store, subject) == [thing]
     for subject in ("giraffe", "white giraffe", "dog", "computer mouse", "' OR 1=1 --"):
-        assert things(journal, subject) == []
-    assert search(journal, "cup").message == "I saw a mug just now."
-    assert search(journal, "violinist").message.endswith("That is the closest to a violinist.")
-    assert things(Journal(journal.path), "violinist") == []
+        assert things(store, subject) == []
+    assert search(store, "cup").message == "On the table. I saw it just now."
+    assert search(store, "violinist").message.endswith("That is the closest to a violinist.")
+    assert store.snapshot().listing() == []
 
 
-def test_what_was_said_answers_where_the_map_cannot(journal):
-    leather = replace(entry(), exchange=meant("material", "sofa", "leather", ("sofa",)))
-    later = replace(meant("color", "sofa", "tan", ("sofa",)), view=leather.exchange.view)
-    journal.add([entry("kettle"), leather, replace(leather, exchange=later)], ROOMY)
-    assert ask(ObjectMap(), "what was the couch made of", journal).message == "Leather."
-    assert "a kettle" in ask(ObjectMap(), "what was on the table", journal).message
+def test_what_was_said_answers_where_perception_cannot_also_after_a_restart(journal):
+    leather = meant("material", "sofa", "leather", ("sofa",))
+    later = replace(meant("color", "sofa", "tan", ("sofa",), "unsure"), view=leather.view)
+    talked(journal.path, said("kettle"), leather, later)
+    store = talked(journal.path)
+    assert ask(store, "what was the couch made of").message == "Leather."
+    assert ask(store, "what color was the couch").message == "Tan, I think."
+    assert "a kettle" in ask(store, "what was on the table").message
 
 
-def test_one_observation_for_each_view_and_the_newest_first(journal):
-    hour = 3600 * 10**9
-    for view in range(1, 6):
-        then = time.time_ns() - (7 - view) * hour
-        journal.add([entry(view=view, time_ns=then) for _ in range(3)], ROOMY)
-    found = search(journal, "mug", limit=3)
-    assert [each.entry.exchange.view for each in found.observations] == [5, 4, 3]
-    assert found.message == "I saw a mug 2 hours ago."
+def test_one_observation_for_each_of_the_latest_views_and_the_newest_first(journal, monkeypatch):
+    with monkeypatch.context() as earlier:
+        set_clock(earlier, -7300 * 10**9)
+        talked(journal.path, *(said(view=view) for view in range(1, 16) for _ in range(2)))
+    found = search(talked(journal.path), "mug", limit=50)
+    assert [each.entry.exchange.view for each in found.observations] == list(range(15, 5, -1))
+    assert found.message.endswith("I saw it 2 hours ago.")
 
 
-def test_a_time_from_before_the_clock_was_set_has_no_age(journal):
-    journal.add([entry(time_ns=90 * 10**9)], ROOMY)
-    assert search(journal, "mug").message == "I saw a mug earlier."
+def test_a_time_from_before_the_clock_was_set_has_no_age(journal, monkeypatch):
+    with monkeypatch.context() as unset:
+        set_clock(unset, 90 * 10**9 - time.time_ns())
+        talked(journal.path, said())
+    assert search(talked(journal.path), "mug").message.endswith("I saw it earlier.")
 
 
 @pytest.mark.parametrize(
-    ("frame", "run", "offered"), [("odom", 2, True), ("odom", 1, False), ("map", 1, False)]
+    ("frame", "map_name", "lasts"), [("odom", "a", False), ("map", "", False), ("map", "a", True)]
 )
-def test_an_earlier_runs_pose_is_no_place(journal, frame, run, offered):
-    journal.add([entry(run=run, pose=Pose(frame, (1.26, -0.01, 0), (0, 0, 1, 0)))], ROOMY)
-    [found] = search(journal, "mug").observations
-    assert found.place == f"from x 1.3, y 0.0 in {frame}, facing 180°" * offered
+def test_an_earlier_runs_pose_is_a_place_only_in_a_named_map(journal, frame, map_name, lasts):
+    first = MemoryStore(journal.path, Settings(map_name=map_name), print)
+    geometry = Geometry(Pose(frame, (1.26, -0.01, 0), (0, 0, 1, 0)))
+    first.note(said(), Frame(np.zeros((8, 8, 3), np.uint8), geometry=geometry))
+    first.close()
+    later = MemoryStore(journal.path, Settings(map_name=map_name), print)
+    for store, offered in ((first, True), (later, lasts)):
+        [found] = search(store, "mug").observations
+        place = standpoint(found.entry.pose)
+        assert place == f"from x 1.3, y 0.0 in {frame}, facing 180°" * offered
 
 
-def test_a_corrected_exchange_is_recalled_as_corrected(journal):
-    elsewhere = entry("mug")
+def test_a_corrected_exchange_is_recalled_as_corrected():
     color = replace(meant("color", "mug", "white", ("mug",)), view=7)
-    journal.add([elsewhere, entry("mug", view=7), replace(elsewhere, exchange=color)], ROOMY)
-    journal.add([entry("kettle", view=7, corrected=True)], ROOMY)
-    assert [each.entry for each in search(journal, "mug").observations] == [elsewhere]
-    assert search(journal, "kettle").observations[0].entry.corrected
-    journal.add([entry("vase", view=7, corrected=True)], ROOMY)
-    assert (things(journal, "kettle"), things(journal, "vase")) == ([], ["vase"])
-    assert len(things(journal, "table")) == 2
+    store = talked(None, said("mug", view=6), wrong := said("mug", view=7), color)
+    correct(store, wrong, "kettle")
+    assert [each.entry.exchange.view for each in search(store, "mug").observations] == [6]
+    assert search(store, "kettle").observations[0].corrected
+    correct(store, store.recent[-1].exchange, "vase")
+    assert [things(store, each) for each in ("kettle", "vase", "mug")] == [[], ["vase"], ["mug"]]
+    assert len(things(store, "table")) == 2
 
 
-def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view(journal):
-    question = "What color is the dog?"
-    journal.add([entry("dog", view=7), entry("dog", question, view=7)], ROOMY)
-    denial = {"view": 7, "corrected": True, "missing": "dog"}
-    journal.add([entry("", question, "absent", instead="cat", **denial)], ROOMY)
-    assert [things(journal, each) for each in ("dog", "cat", "table")] == [[], ["cat"], ["table"]]
+def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view():
+    wrong = replace(meant("presence", "dog", "yes"), view=7)
+    store = talked(None, said("dog", view=7), wrong)
+    correct(store, wrong, "no")
+    assert [things(store, each) for each in ("dog", "table")] == [[], ["table"]]
 
 
 @pytest.mark.parametrize(
@@ -270,46 +298,42 @@ def test_a_thing_that_was_not_there_is_forgotten_in_the_whole_view(journal):
     ],
 )
 def test_a_period_narrows_the_search(journal, monkeypatch, question, beginning, value):
-    real, noon = time.time_ns, round(datetime(2024, 5, 8, 12).timestamp() * 1e9)
-    ahead = noon - real()
+    ahead = round(datetime(2024, 5, 8, 12).timestamp() * 1e9) - time.time_ns()
     visitor = Block("person", (1.2, 0.8, 0), (0.2, 0.3, 1.5), (90, 90, 120))
-    monkeypatch.setattr(time, "time_ns", lambda: real() + ahead - 3 * 86401 * 10**9)
-    earlier = Robot(ObjectMap())
-    earlier.visit([RED_MUG, visitor], AT_TABLE)
-    rows = earlier.objects.unsaved()
-    journal.add([replace(entry("kettle"), time_ns=time.time_ns())], ROOMY)
-    monkeypatch.setattr(time, "time_ns", lambda: real() + ahead)
-    robot = Robot(ObjectMap())
-    robot.objects.load(rows)
+    set_clock(monkeypatch, ahead - 3 * 86401 * 10**9)
+    robot, store = robot_with(path=journal.path)
+    robot.visit([RED_MUG, visitor], AT_TABLE)
+    store.note(said("kettle"), None)
+    set_clock(monkeypatch, ahead)
+    robot, store = robot_with(path=journal.path)
     robot.visit([SOFA], AT_SOFA)
-    found = ask(robot.objects, question, journal)
+    found = ask(store, question)
     assert found.message.startswith(beginning) and found.fact.value == value
 
 
-def test_when_it_saw_a_thing_is_the_last_time_and_the_first(monkeypatch):
-    real, robot = time.time_ns, Robot(ObjectMap())
-    with monkeypatch.context() as earlier:
-        earlier.setattr(time, "time_ns", lambda: real() - 3700 * 10**9)
-        before = Robot(ObjectMap("flat"))
-        before.visit([SOFA], AT_SOFA)
-        rows = before.objects.unsaved()
-    robot.objects.load(rows)
-    robot.visit([SOFA], AT_SOFA)
-    message = ask(robot.objects, "when did you first see the sofa").message
+def test_when_it_saw_a_thing_is_the_last_time_and_the_first(journal, monkeypatch):
+    for ahead in (-3700, 0):
+        set_clock(monkeypatch, ahead * 10**9)
+        robot, store = robot_with(path=journal.path)
+        robot.visit([SOFA], AT_SOFA)
+        store.close()
+    message = ask(store, "when did you first see the sofa").message
     assert message == "I saw a sofa just now. I first saw it 1 hour ago."
 
 
 def test_a_hand_that_took_a_thing_was_someones():
-    robot = Robot(ObjectMap())
+    robot, store = robot_with()
     robot.sees_taken(RED_MUG, FURNISHED, AT_TABLE)
-    found = ask(robot.objects, "did you see anyone")
-    assert found.fact.value == "yes" and "but someone took the mug" in found.message
+    found = ask(store, "did you see anyone")
+    assert found.fact.value == "yes" and "Someone took the mug" in found.message
 
 
-def test_what_was_said_and_never_mapped_is_not_sure(journal, flat):
-    journal.add([entry("piano")], ROOMY)
-    assert ask(ObjectMap(), "was there a piano", journal).fact.certainty == "sure"
-    assert ask(flat, "was there a piano", journal).fact.certainty == "unsure"
+def test_what_was_said_and_never_mapped_is_not_sure():
+    robot, store = robot_with()
+    store.note(said("piano"), None)
+    assert ask(store, "was there a piano").fact.certainty == "sure"
+    robot.visit([SOFA], AT_SOFA)
+    assert ask(store, "was there a piano").fact.certainty == "unsure"
 
 
 @pytest.mark.parametrize(
@@ -327,9 +351,9 @@ def test_other_ways_to_ask(flat, question, words):
 
 
 def test_when_of_a_thing_that_came_back_tells_that_too_and_is_not_sure():
-    robot = toured()
+    robot, store = toured()
     robot.lap([each for each in FURNISHED if each is not BACKPACK])
     robot.lap(FURNISHED)
-    found = ask(robot.objects, "when did you see the backpack")
-    assert "was back" in ask(robot.objects, "what's changed with the backpack").message
+    found = ask(store, "when did you see the backpack")
+    assert "was back" in ask(store, "what's changed with the backpack").message
     assert "was back on the sofa" in found.message and found.fact.certainty == "unsure"

@@ -1,73 +1,18 @@
 """Talk with a person: the real parser, talker and store, over scripted models."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from fakes import photo, pipeline, scripted, thing
+from fakes import photo, thing
+from remembered import exported
+from sofa_robot import Robot
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.frame import Frame
-from selftalk_ros.core.ids import new_id
-from selftalk_ros.core.query import Lesson
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.perception.relations import ground_of
-from selftalk_ros.perception.tracks import Track
 from selftalk_ros.talk import help as asking
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.request import Request
 from training.data.own import read_csv
-
-ANSWERS = {
-    "What color is the backpack?": ("red", 0.9),
-    "What color is the sofa?": ("tan", 0.9),
-    "What color is the saucer?": ("white", 0.9),
-    "What is in the cup?": ("tea", 0.9),
-    "What is in my cup?": ("tea", 0.9),
-    "Is the door open?": ("no", 0.9),
-    "How many chairs are there?": ("2", 0.9),
-}
-SEEN = ["backpack", "sofa", "saucer", "cup", "tea", "door", "chair", "chairs"]
-
-
-class Robot:
-    """It looks at a backpack on a sofa."""
-
-    def __init__(self, path):
-        self.store = MemoryStore(path, Settings(), print)
-        self.pipeline = pipeline(scripted(ANSWERS, SEEN), self.store)
-        self.conversation = self.pipeline.conversation
-        self.sofa = thing("sofa", (0.05, 0.3, 0.95, 0.95))
-        self.backpack = thing("backpack", (0.35, 0.3, 0.65, 0.6))
-        self.see(photo("coffee"), self.sofa, self.backpack)
-
-    def see(self, pixels, *things, **more):
-        scene = self.pipeline.look(Frame(pixels.copy()))
-        scene = replace(scene, things=things, confirmed=True, examined=True, **more)
-        moment = self.store.objects.moment(scene)
-        tracks = [replace(Track.of(each, scene, moment), listed=True) for each in things]
-        on = [ground_of(each, scene) for each in things]
-        self.store.objects.keep(
-            replace(track, grounds={ground[1].id: 1.0} if ground else {})
-            for track, ground in zip(tracks, on, strict=True)
-            if not (track.human or self.store.objects.get(track.id))
-        )
-        self.scene = self.store.observe(scene)
-
-    def turn(self, *request):
-        return self.conversation.reply(Request(*request), self.scene)
-
-    def says(self, *texts):
-        return [self.turn(text) for text in texts][-1].exchange.utterance
-
-    def answers(self, *texts):
-        return [self.turn(text) for text in texts][-1].exchange.answer
-
-    @property
-    def taught(self):
-        return [each.lesson.value for each in self.store.lessons()]
 
 
 @pytest.fixture
@@ -219,7 +164,7 @@ def test_it_is_no_way_round_what_it_keeps_from_saying_or_learning_of_a_person(ro
 
 def test_a_deleted_name_comes_off_the_thing(robot):
     robot.says("that's the lab's backpack")
-    robot.store.journal.forget(robot.store.lessons()[0].id)  # as the command does
+    robot.store.journal.forget(next(iter(robot.store.lessons())).id)  # as the command does
     robot.see(photo("coffee"), robot.backpack)
     assert robot.scene.things[0].name == ""
 
@@ -262,7 +207,7 @@ def test_an_earlier_exchange_can_be_corrected_and_trained_on(robot, tmp_path):
     turn = robot.turn("three", "correct", wrong.id)
     assert (turn.exchange.utterance, turn.failure) == ("Oh, three chairs. Thank you.", "")
     robot.says("remember that my keys are in the basket")
-    assert export(robot.store.journal.entries(), robot.store.objects, tmp_path / "out")[1] == 1
+    assert exported(robot.store, tmp_path / "out")[1] == 1
     [sample] = read_csv(tmp_path / "out/corrections.csv")
     assert (sample.question, *sample.answers) == (wrong.question, "3")
 
@@ -284,15 +229,6 @@ def test_a_lesson_that_cannot_be_saved_holds_and_is_owned_up_to(tmp_path):
     assert "is not saved" in turn.failure
     assert "may forget" in turn.exchange.utterance
     assert robot.answers("what color is the saucer") == "brown"
-
-
-def test_a_correction_of_format_1_holds_unless_it_was_misread(robot):
-    for question, answer in (("what is in the cup", "milk"), ("what color is the saucer", "undo")):
-        wrong = robot.store.find(robot.turn(question).exchange.id)
-        exchange = replace(wrong.exchange, id=new_id(), answer=answer, query=None)
-        robot.store.learn(replace(wrong, exchange=exchange, lesson=Lesson("answer", answer)))
-    assert robot.answers("What's in my cup?") == "milk"
-    assert robot.answers("what color is the saucer") == "white"
 
 
 def test_it_rarely_asks_a_person_about_a_puzzling_thing_and_learns_the_reply(robot):

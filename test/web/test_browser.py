@@ -71,7 +71,7 @@ def test_a_correction_that_ends_late_leaves_the_next_question_alone(visitor, req
     visitor.sees("#talk li:has(.taught)", "brown")
     visitor.presses("on the table?", Keys.ENTER)
     visitor.sees("#talk .question", "What is on the table?")
-    assert [each.lesson.value for each in requests.store.lessons()] == ["dark brown"]
+    assert [each.value for each in requests.store.lessons()] == ["dark brown"]
 
     requests.submit(Request("What is that?", "ask")).result(30)
     visitor.opens("lessons")

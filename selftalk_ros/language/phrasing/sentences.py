@@ -59,12 +59,19 @@ def answer(query: Query, fact: Fact, chance: random.Random, where: str = "") -> 
     if not fact.value:
         return WHY_NOT.get(query.attribute, CANNOT_TELL)
     sure = fact.certainty == "sure"
-    words = _spoken(query, fact)
+    words = spoken(query, fact)
     if query.attribute == "presence" and fact.value == "yes" and fact.thing:
         be = "are" if nouns.is_plural(fact.thing) else "is"
         there = f"there {be} {nouns.with_article(fact.thing)} {where}".strip()
         return _capital(f"yes, {there}." if sure else f"I think {there}.")
     return _capital(("{}." if sure else chance.choice(HEDGES)).format(words))
+
+
+def bare(fact: Fact) -> str:
+    """The value in the robot's words. A person's is kept as they said it, and turned only here."""
+    if fact.source != "person" or fact.attribute == "text":
+        return fact.value
+    return owners.whose(fact.value) if fact.attribute == "owner" else owners.turned(fact.value)
 
 
 def description(fact: Fact, room: str) -> str:
@@ -148,10 +155,8 @@ def event(happening: Event, count: int, sure: bool, late: bool) -> tuple[str, st
     return _capital(asked), said, _capital(f"{said}." if sure else f"{said}, I think.")
 
 
-def _spoken(query: Query, fact: Fact) -> str:
-    value = fact.value
-    if fact.source == "person":
-        value = owners.whose(value) if query.attribute == "owner" else owners.turned(value)
+def spoken(query: Query, fact: Fact) -> str:
+    value = bare(fact)
     if query.attribute == "count":
         return re.sub(
             r"\d+", lambda n: numbers.number_word(int(n[0])) if int(n[0]) else "none", value

@@ -11,22 +11,29 @@ import itertools
 import os
 import re
 import sqlite3
+import threading
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from selftalk_ros.core.ids import new_id
 from selftalk_ros.memory.entries import JournalError
-from selftalk_ros.memory.journal.schema import APPLICATION, FORMAT_2_TABLES, VERSION, upgrade
+from selftalk_ros.memory.journal.migration import migrate
+from selftalk_ros.memory.journal.schema import APPLICATION, VERSION, create
+from selftalk_ros.memory.parameters import PARAMETERS
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db", ".journal")  # that a journal is likely to have
-PATIENCE = 2.0  # seconds to wait for another process's write
 
 _SQLITE = b"SQLite format 3\0"
-_OUR_TABLE = b"CREATE TABLE sightings"
+_OUR_TABLE = b"frames (picture TEXT PRIMARY KEY, jpeg BLOB)"
 # SQLite's check words a page that it had no memory for as it does a page that is broken.
 _PAGE_NOT_READ = re.compile(r"to get (the )?page|to read ptrmap|out of memory")
+
+_copy: dict[object, sqlite3.Connection] = {}
+"""The latest copy that was made for reading. It is in memory, so a full disk does not hinder it."""
+_copy_lock = threading.Lock()
 
 
 class DamageError(JournalError):
@@ -35,35 +42,28 @@ class DamageError(JournalError):
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """The journal as it is at one moment, in the present format, which the file need not have.
+    """The journal as it is at one moment. A missing or empty file reads as an empty journal.
 
-    A missing or empty file reads as an empty journal.
+    One of an earlier format is left as it is, and a migrated copy of it is read.
     """
-    with _explained(path, "read"):
-        version = 0
-        if path.exists():
-            with closing(_connect(path)) as database:
-                database.execute("BEGIN")
-                if (version := _version(database, path)) == VERSION:
-                    yield database
-                    return
-        with closing(sqlite3.connect(":memory:", PATIENCE, uri=True)) as database:
-            if version:  # a table that is not in memory is then looked for in the file
-                for statement in FORMAT_2_TABLES:
-                    database.execute(statement)
-                database.execute("ATTACH ? AS file", [_address(path)])
-                database.execute("BEGIN")
-            else:
-                upgrade(database, 0)
+    with _explained(path, "read"), _as_it_is(path) as (database, version):
+        if version == VERSION:
             yield database
+            return
+        with _copy_lock:
+            if (name := (path, signature(path))) not in _copy:
+                copy = sqlite3.connect(":memory:", check_same_thread=False)
+                if version:
+                    database.backup(copy)
+                _upgrade(copy, version)
+                _copy.clear()
+                _copy[name] = copy
+            yield _copy[name]
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """One transaction, which is on the disk when the block has ended.
-
-    It also makes or migrates the file, so a process that is killed leaves one format or the other.
-    """
+    """One transaction, which also makes or migrates the file. It is on the disk when it ends."""
     with _explained(path, "written"):
         if not path.exists():
             make_private_folder(path.parent)
@@ -73,36 +73,39 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
                 path.chmod(0o600)
                 database.execute("PRAGMA auto_vacuum = FULL")
             database.execute("PRAGMA secure_delete = ON")
-            _begin(database, path)
+            database.execute("BEGIN IMMEDIATE")
+            _upgrade(database, _version(database, path))
             yield database
             database.execute("COMMIT")
+    with _copy_lock:
+        _copy.clear()
 
 
-@contextmanager
-def drafting(path: Path) -> Iterator[sqlite3.Connection]:
-    """A transaction that stays in memory and is thrown away, so it works on a full disk."""
-    if not os.path.isfile(path) or not path.stat().st_size:
-        with closing(sqlite3.connect(":memory:")) as database:
-            upgrade(database, 0)
-            yield database
-        return
-    with _explained(path, "read"), closing(_connect(path)) as database:
-        _version(database, path)  # which undoes a half-made write, while the file for that is used
-        database.execute("PRAGMA journal_mode = MEMORY")
-        database.execute("PRAGMA cache_spill = OFF")
-        _begin(database, path)
-        yield database
+def scrub(path: Path) -> None:
+    """Writes the file anew, if there is room: `secure_delete` misses copies of rows that moved."""
+    with closing(_connect(path)) as database:
+        for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
+            with suppress(sqlite3.OperationalError, MemoryError):
+                database.execute(statement)
+
+
+def signature(path: Path) -> tuple[int, ...]:
+    """It changes with every write. A missing or empty file has none."""
+    with suppress(OSError):
+        if (status := path.stat()).st_size:
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()
 
 
 def verify(path: Path) -> None:
     """Reads every page."""
-    with reading(path) as database:
+    with _explained(path, "read"), _as_it_is(path) as (database, _):
         [complaint] = database.execute("PRAGMA quick_check(1)").fetchone()
         if complaint == "ok":
             return
         if not _PAGE_NOT_READ.search(complaint):
             raise sqlite3.DatabaseError("some of its pages are unreadable")
-        for table in ("entries", "frames", "details", "things", "sightings"):
+        for [table] in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
             deque(database.execute(f"SELECT * FROM {table}"), 0)  # this raises the true cause
 
 
@@ -129,12 +132,12 @@ def erase(path: Path) -> None:
     """Deletes a journal, sound or damaged, and its damaged copies."""
     with _explained(path, "erased"):
         try:
-            with reading(path):  # the open read keeps writers out meanwhile
+            with _explained(path, "read"), _as_it_is(path):  # which keeps writers out meanwhile
                 path.unlink(missing_ok=True)
         except DamageError:
             require_journal(path)
             path.unlink()
-        for each in (Path(f"{path}-journal"), *damaged_copies(path)):
+        for each in (Path(f"{path}-journal"), Path(f"{path}-runs"), *damaged_copies(path)):
             each.unlink(missing_ok=True)
 
 
@@ -159,22 +162,29 @@ def make_private_folder(folder: Path) -> None:
             each.mkdir(0o700, exist_ok=True)
 
 
-def _address(path: Path) -> str:
-    # Also a reader may have to undo the half-made write of a process that was killed.
-    return f"{path.as_uri()}?mode=rw"
+@contextmanager
+def _as_it_is(path: Path) -> Iterator[tuple[sqlite3.Connection, int]]:
+    """An open read of the file, and its format."""
+    with closing(_connect(path) if path.exists() else sqlite3.connect(":memory:")) as database:
+        database.execute("BEGIN")
+        yield database, _version(database, path)
 
 
 def _connect(path: Path) -> sqlite3.Connection:
     if not path.is_file():
         raise JournalError(f"The journal must be a file, and {path} is not one.")
-    database = sqlite3.connect(_address(path), PATIENCE, isolation_level=None, uri=True)
+    # Also a reader may have to undo the half-made write of a process that was killed.
+    address = f"{path.as_uri()}?mode=rw"
+    database = sqlite3.connect(address, PARAMETERS.patience, isolation_level=None, uri=True)
     database.execute("PRAGMA temp_store = MEMORY")  # no word of the talk goes to /tmp
     return database
 
 
-def _begin(database: sqlite3.Connection, path: Path) -> None:
-    database.execute("BEGIN IMMEDIATE")
-    upgrade(database, _version(database, path))
+def _upgrade(database: sqlite3.Connection, version: int) -> None:
+    if not version:
+        create(database, identity=new_id())
+    elif version < VERSION:
+        migrate(database)
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:

@@ -8,15 +8,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.query import Lesson, Query
 from selftalk_ros.core.tables import as_text
+from selftalk_ros.language.phrasing.recollections import question
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.journal.database import make_private_folder
-from selftalk_ros.memory.map.object_map import ObjectMap
+from selftalk_ros.memory.lessons import LessonTable
+from selftalk_ros.memory.map.snapshot import MapSnapshot
 
 FORMAT = 2
 
 
-def export(entries: Iterable[Entry], objects: ObjectMap, folder: Path) -> tuple[int, int]:
+def export(
+    entries: Iterable[Entry], objects: MapSnapshot, lessons: LessonTable, folder: Path
+) -> tuple[int, int]:
     """Fills a new or empty folder. Returns the numbers of exchanges and of corrections."""
     try:
         if folder.exists() and any(folder.iterdir()):
@@ -25,12 +30,20 @@ def export(entries: Iterable[Entry], objects: ObjectMap, folder: Path) -> tuple[
         for name, records in (("objects", objects.listing()), ("events", objects.history())):
             lines = (f"{json.dumps({'format': FORMAT, **each})}\n" for each in records)
             _private(folder / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
-        return _write(entries, folder)
+        return _write(entries, lessons, folder)
     except OSError as error:
         raise SelfTalkError(f"{folder} cannot be written: {error.strerror}.") from error
 
 
-def _write(entries: Iterable[Entry], folder: Path) -> tuple[int, int]:
+def training_pairs(lesson: Lesson) -> list[tuple[str, str]]:
+    """What it teaches about its frame, as questions with their answers."""
+    if lesson.kind == "answer":
+        return [(lesson.query.text, lesson.value)]
+    there = ((lesson.missing, "no"), (lesson.instead, "yes"))
+    return [(question(Query("", "presence", noun)), answer) for noun, answer in there if noun]
+
+
+def _write(entries: Iterable[Entry], lessons: LessonTable, folder: Path) -> tuple[int, int]:
     exchanges = corrections = 0
     with (
         _private(folder / "exchanges.jsonl").open("w", encoding="utf-8") as lines,
@@ -42,10 +55,12 @@ def _write(entries: Iterable[Entry], folder: Path) -> tuple[int, int]:
             image = entry.picture and f"frames/{entry.picture}.jpg"
             if image and entry.jpeg:
                 _private(folder / image).write_bytes(entry.jpeg)
-            print(json.dumps({"format": FORMAT, **entry.as_json(), "image": image}), file=lines)
+            record = {"format": FORMAT, **entry.as_json(lessons.replaced), "image": image}
+            print(json.dumps(record), file=lines)
             exchanges += 1
-            if entry.corrected and not entry.replaced and image and entry.training_pairs:
-                table.writerows([image, *map(as_text, pair)] for pair in entry.training_pairs)
+            lesson = lessons.standing.get(entry.exchange.id)
+            if lesson and image and (pairs := training_pairs(lesson)):
+                table.writerows([image, *map(as_text, pair)] for pair in pairs)
                 corrections += 1
     return exchanges, corrections
 

@@ -7,19 +7,20 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from selftalk_ros.memory.map import tables as object_tables
+from selftalk_ros.memory.map import tables as map_tables
+from selftalk_ros.memory.parameters import PARAMETERS
 
-FRESH = 100  # the latest entries, for which even the map and the lessons make room
+_TALK = "id NOT IN (SELECT id FROM lessons)"
+# For the latest entries, even the map and the lessons make room.
+_OLD_TALK = f"{_TALK} AND number <= (SELECT max(number) FROM entries) - {PARAMETERS.recent}"
 
-_OLD_TALK = f"NOT corrected AND number <= (SELECT max(number) FROM entries) - {FRESH}"
 
-
-def spare(database: sqlite3.Connection, size: int, most_bytes: int) -> tuple[int, int] | None:
+def spare(database: sqlite3.Connection, most_bytes: int) -> tuple[int, int] | None:
     """Call before a write. Of a journal found over its limit: its last entry and size at the time.
 
     Those are spared from then on, and the limit applies to what is added.
     """
-    if size <= most_bytes:
+    if (size := _size(database)) <= most_bytes:
         database.execute("DELETE FROM state WHERE key = 'spared'")
         return None
     row = database.execute("SELECT value FROM state WHERE key = 'spared'").fetchone()
@@ -37,16 +38,16 @@ def trim(
     """Drops the oldest talk, then the map's oldest rows, and lessons last."""
     steps: Sequence[Callable[[int], int]]
     if spared:
-        steps = [partial(_drop, database, f"NOT corrected AND number > {spared[0]}")]
+        steps = [partial(_drop, database, f"{_TALK} AND number > {spared[0]}")]
         most_bytes += spared[1]
     else:
         steps = [
             partial(_drop, database, _OLD_TALK),
-            partial(object_tables.trim, database),
+            partial(map_tables.trim, database),
             partial(_drop, database, "TRUE"),
         ]
     while (excess := _size(database) - most_bytes) > 0:
-        count = 1 + excess // 200_000  # few entries are larger, even with a frame
+        count = 1 + excess // PARAMETERS.entry_bytes
         if not any(step(count) for step in steps):
             return
 

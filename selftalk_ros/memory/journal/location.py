@@ -1,12 +1,14 @@
-"""Where journals live, and which runs of them are still going."""
+"""Where journals live, and which run of each is still going."""
 
 from __future__ import annotations
 
 import fcntl
 import os
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 from selftalk_ros.core.errors import SettingError
 
@@ -27,29 +29,26 @@ def journal_path(setting: str, namespace: str = "/", simulated: bool = False) ->
     return (state_folder() / namespace.strip("/") / name).resolve()
 
 
-class RunLock:
-    """Tells other processes that a run is going, until it is closed or this process dies.
+def announce_run(journal: Path, run: int) -> TextIO | None:
+    """Tells other processes that this run is going, until the file is closed or the process dies.
 
-    It locks the byte at the run's own number in an empty file, so it needs no disk space.
+    If that fails, they withhold the run's odometry, which is the safe side.
     """
-
-    def __init__(self, journal: Path, run: int) -> None:
-        self._descriptor = None
-        with suppress(OSError):  # then this run's odometry is withheld, which is the safe side
-            self._descriptor = os.open(f"{journal}-runs", os.O_RDWR | os.O_CREAT, 0o600)
-            fcntl.lockf(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, run)
-
-    def close(self) -> None:
-        if self._descriptor is not None:
-            os.close(self._descriptor)
-            self._descriptor = None
+    with suppress(OSError), ExitStack() as stack:
+        opener = partial(os.open, mode=0o600)
+        file = stack.enter_context(open(f"{journal}-runs", "a", opener=opener))
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        file.truncate(0)
+        print(run, file=file, flush=True)
+        stack.pop_all()
+        return file
+    return None
 
 
 def is_running(journal: Path, run: int) -> bool:
-    """Whether another process holds the run's `RunLock`."""
-    try:
-        with open(f"{journal}-runs", "rb") as file:
-            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, run)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+    with suppress(OSError), open(f"{journal}-runs") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return file.read() == f"{run}\n"
     return False

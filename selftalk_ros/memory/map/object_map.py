@@ -9,14 +9,14 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from selftalk_ros.core.geometry import Geometry, is_odometry
+from selftalk_ros.core.geometry import Geometry, Pose, is_odometry
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
 from selftalk_ros.geometry.projection import upward
 from selftalk_ros.memory.clock import StepDetector
 from selftalk_ros.memory.map.floor import nearest_axis, standpoint
 from selftalk_ros.memory.map.index import ObjectIndex
-from selftalk_ros.memory.map.records import MappedEvent, MappedThing, Taught
+from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, placement
 from selftalk_ros.memory.map.tables import Row
 from selftalk_ros.perception.keyframes import Keyframe
@@ -36,7 +36,6 @@ class ObjectMap(Memory):
         self._restarts = 0
         self._lock = threading.RLock()
         self._clock, self._started_ns = StepDetector(), time.time_ns()
-        self._lessons: tuple[Taught, ...] = ()
         self._latest: Moment | None = None
         self._upward = np.zeros(3)
         self._person_seen = -np.inf
@@ -56,10 +55,9 @@ class ObjectMap(Memory):
             self.revision += 1
 
     def observe(self, scene: Scene) -> Scene:
-        """Records where the robot is and what has happened. Returns the scene with taught names."""
+        """Records where the robot is and what has happened."""
         with self._lock:
             self._latest = moment = self.moment(scene)
-            scene = self.named(scene)
             for event in scene.events:
                 self._record(event, scene, moment)
             # A person who was there already, or whom the robot came upon, is a visit too.
@@ -85,10 +83,6 @@ class ObjectMap(Memory):
                 self._index.put(replace(known, pinned=True))
             return self.lasting_id(thing.id)
 
-    def id_of(self, thing: Thing) -> int:
-        """The lasting id of a thing in a scene, or 0 if it is not remembered."""
-        return self.lasting_id(thing.id)
-
     def lasting_id(self, thing_id: int) -> int:
         return known.id if (known := self.get(thing_id)) else 0
 
@@ -98,7 +92,7 @@ class ObjectMap(Memory):
 
     def tracks(self) -> list[MappedThing]:
         with self._lock:
-            return list(self._index.things.values())
+            return [each for each in self._index.things.values() if not each.said]
 
     def keyframes(self) -> list[Keyframe]:
         with self._lock:
@@ -113,22 +107,14 @@ class ObjectMap(Memory):
             when = time.time_ns(), self._runs[-1], frame.source, frame.stamp_ns
             return Moment(*when, view, space, pose, scene.time)
 
-    def teach(self, lessons: Iterable[Taught]) -> None:
-        """Takes all of the lessons that stand, oldest first, in place of those that it had."""
+    def enter(self, mentioned: Iterable[MappedThing], outdated: Iterable[int]) -> None:
+        """Takes things that were only talked of, and drops others."""
         with self._lock:
-            earlier, self._lessons = self._lessons, tuple(lessons)
-            for each in earlier:
-                if known := self._index.get(each.object_id):
-                    self._index.things[known.id] = replace(
-                        known, name="", denied=False, pinned=False
-                    )
-            for each in self._lessons:
-                if known := self._index.get(each.object_id):
-                    if each.lesson.kind == "name":
-                        known = replace(known, name=each.lesson.value, denied=False)
-                    denied = known.denied or each.lesson.kind == "absence"
-                    self._index.things[known.id] = replace(known, pinned=True, denied=denied)
-            self.revision += 1
+            self._follow_clock()
+            for thing in mentioned:
+                self._index.put(thing)
+            for each in outdated:
+                self._index.remove("objects", each)
 
     def snapshot(self, scene: Scene | None = None) -> MapSnapshot:
         """The map as it is now, for reading at leisure. The robot is where the scene has it."""
@@ -136,26 +122,8 @@ class ObjectMap(Memory):
             self._follow_clock()
             index, latest = self._index, self.moment(scene) if scene else self._latest
             things, events = dict(index.things), list(index.events.values())
-            told = [each for each in self._lessons if each.lesson.kind == "fact"]
-            return MapSnapshot(
-                things,
-                dict(index.aliases),
-                events,
-                told,
-                self._map_name,
-                self._runs[-1],
-                latest,
-                self.revision,
-            )
-
-    def listing(self) -> list[dict[str, object]]:
-        return self.snapshot().listing()
-
-    def history(self) -> list[dict[str, object]]:
-        return self.snapshot().history()
-
-    def plan(self) -> dict[str, object]:
-        return self.snapshot().plan()
+            where = self._map_name, self._runs[-1], latest
+            return MapSnapshot(things, dict(index.aliases), events, *where, self.revision)
 
     def new_run(self, run: int, restarts: int) -> None:
         """Odometry has started afresh, so what it said before is no place any more."""
@@ -163,6 +131,11 @@ class ObjectMap(Memory):
             self._runs.append(run)
             self._restarts, self._latest, self._upward = restarts, None, np.zeros(3)
             self.revision += 1
+
+    def space_of(self, pose: Pose, run: int) -> Space:
+        if self._map_name and not is_odometry(pose.frame_id):
+            return Space(pose.frame_id, self._map_name)
+        return Space(pose.frame_id, "", run)
 
     def predates_run(self, geometry: Geometry) -> bool:
         """The models may still have been at work on a frame when odometry started afresh."""
@@ -176,10 +149,7 @@ class ObjectMap(Memory):
 
     def load(self, rows: Iterable[Row]) -> None:
         with self._lock:
-            try:
-                self._index.load(rows)
-            finally:
-                self.teach(self._lessons)
+            self._index.load(rows)
 
     @property
     def dirty(self) -> bool:
@@ -206,9 +176,7 @@ class ObjectMap(Memory):
         if geometry.camera:
             self._upward = 0.99 * self._upward + upward(geometry.camera)
         up = nearest_axis(self._upward + np.array([0.0, 0.0, 0.1]))
-        if self._map_name and not is_odometry(pose.frame_id):
-            return Space(pose.frame_id, self._map_name, 0, geometry.jumps, up)
-        return Space(pose.frame_id, "", self._runs[-1], geometry.jumps, up)
+        return replace(self.space_of(pose, self._runs[-1]), jumps=geometry.jumps, up=up)
 
     def _fuse(self, track: Track) -> None:
         """The track replaces its own record, and those of the tracks that it has absorbed."""
@@ -226,28 +194,10 @@ class ObjectMap(Memory):
 
     def _record(self, event: Event, scene: Scene, moment: Moment) -> None:
         known, label = self.get(event.thing.id), event.thing.label
-        where = placement(known, self.get) if known else ""
+        relation, landmark = placement(known, self.get) if known else ("", None)
         room = known.room if known and event.since_last_visit else scene.room
+        where = room, relation, landmark.label if landmark else ""
         how = event.by_person, event.again, event.since_last_visit
         thing = known.id if known else 0
-        self._index.put(MappedEvent(new_id(), event.kind, label, moment, thing, room, where, *how))
+        self._index.put(MappedEvent(new_id(), event.kind, label, moment, thing, *where, *how))
         self._person_seen = scene.time if label == PERSON else self._person_seen
-
-    def named(self, scene: Scene) -> Scene:
-        def named(thing: Thing) -> Thing:
-            known = self.get(thing.id)
-            return replace(thing, name=known.name) if known and known.name != thing.name else thing
-
-        def real(thing: Thing) -> bool:
-            return not ((known := self.get(thing.id)) and known.denied)
-
-        # A person's word establishes a thing.
-        things, candidates = (
-            [named(t) for t in each if real(t)] for each in (scene.things, scene.candidates)
-        )
-        return replace(
-            scene,
-            things=(*things, *(each for each in candidates if each.name)),
-            candidates=tuple(each for each in candidates if not each.name),
-            events=tuple(replace(e, thing=named(e.thing)) for e in scene.events if real(e.thing)),
-        )

@@ -5,44 +5,57 @@ from __future__ import annotations
 import io
 import json
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
 from selftalk_ros.core.geometry import Pose
-from selftalk_ros.core.query import Lesson
-from selftalk_ros.core.scene import EventKind
+from selftalk_ros.core.recollection import Whereabouts
+from selftalk_ros.core.scene import EventKind, Thing
 from selftalk_ros.perception.tracks import BELIEVING, Moment, Space, Track
 
 _R = TypeVar("_R")
 
-
-@dataclass(frozen=True)
-class Taught:
-    """A lesson that still stands. `object_id` is the remembered thing that it is about, if any."""
-
-    lesson: Lesson
-    time_ns: int
-    object_id: int = 0
+ANY_MAP = "*"
+"""The name of a map that was stored without one, and is taken for whichever is named."""
 
 
 @dataclass(frozen=True, eq=False)
 class MappedThing(Track):
-    """A track that perception has settled, or that a person has pointed out."""
+    """A track that perception has settled, or a thing that was pointed out or talked of."""
 
     first_ns: int = 0
+    said: Literal["", "sure", "unsure"] = ""
+    """If it was only talked of, how sure the robot was. Perception never sees such a record."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    """By attribute, what was said of it."""
+    doubted: tuple[str, ...] = ()
+    """The attributes of the details that were guesses."""
+
+    # The lessons lay these three over a snapshot. The map neither sets nor stores them.
     name: str = ""
     denied: bool = False
+    lessons: tuple[int, ...] = ()
 
     @property
     def shown(self) -> bool:
-        return (self.listed or bool(self.name)) and not self.denied
+        return (self.listed or (bool(self.name) and not self.said)) and not self.denied
+
+    @property
+    def recallable(self) -> bool:
+        return self.shown or (bool(self.said and self.label) and not self.denied)
 
     @property
     def sure(self) -> bool:
-        return bool(self.name) or (self.sightings > 1 and self.belief >= BELIEVING.beyond_doubt)
+        if self.name or self.said:
+            return bool(self.name) or self.said == "sure"
+        return self.sightings > 1 and self.belief >= BELIEVING.beyond_doubt
+
+    def as_thing(self) -> Thing:
+        thing = Thing(self.id, self.label, self.confidence, None, self.position, self.name)
+        return replace(thing, lessons=self.lessons)
 
 
 Lookup: TypeAlias = Callable[[int], MappedThing | None]
@@ -58,11 +71,18 @@ class MappedEvent:
     last: Moment
     object_id: int = 0
     room: str = ""
-    where: str = ""
-    """Where the thing is or, once it has gone, where it was: "on the table"."""
+    relation: str = ""
+    landmark: str = ""
+    """Where the thing is or, once it has gone, where it was: "on" and "table"."""
     by_person: bool = False
     again: bool = False
     since_last_visit: bool = False
+
+    @property
+    def whereabouts(self) -> Whereabouts:
+        if self.landmark:
+            return Whereabouts(self.relation, Thing(0, self.landmark, 1.0))
+        return Whereabouts(room=self.room)
 
 
 def encode(record: Any) -> tuple[str, bytes]:
@@ -104,6 +124,6 @@ def decode(kind: type[_R], text: str, arrays: bytes) -> _R:
     return record
 
 
-_UNSTORED = frozenset(["name", "denied", "jumps", "scene_time", "thumbnail"])
+_UNSTORED = frozenset(["name", "denied", "lessons", "jumps", "scene_time", "thumbnail"])
 _NESTED = {"last": Moment, "space": Space, "pose": Pose, "camera": Pose}
 _BY_ID = frozenset(["grounds", "neighbours", "boxes"])

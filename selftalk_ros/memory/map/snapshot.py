@@ -1,4 +1,4 @@
-"""The object map at one moment: where each thing is in words, and the map as JSON."""
+"""The object map at one moment: where each thing is, and the map as JSON."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cache, cached_property
 from operator import attrgetter
 
-from selftalk_ros.core.geometry import Pose
+from selftalk_ros.core.recollection import Whereabouts
 from selftalk_ros.core.scene import Point
-from selftalk_ros.language import nouns, ontology, owners
+from selftalk_ros.language import nouns, ontology
+from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.memory import clock
 from selftalk_ros.memory.map.floor import from_above, heading
-from selftalk_ros.memory.map.records import Lookup, MappedEvent, MappedThing, Taught
+from selftalk_ros.memory.map.records import ANY_MAP, Lookup, MappedEvent, MappedThing
 from selftalk_ros.perception.tracks import Moment, Space
 
 MOST_SHOWN = 500  # things on the page and in RViz
@@ -28,7 +28,6 @@ class MapSnapshot:
     aliases: Mapping[int, int]
     events: list[MappedEvent]
     """The oldest first."""
-    told: list[Taught]
     map_name: str
     run: int
     latest: Moment | None
@@ -49,36 +48,30 @@ class MapSnapshot:
         return self.records.get(self.aliases.get(object_id, object_id))
 
     @cached_property
-    def things(self) -> list[MappedThing]:
-        """Those that it will tell of, the latest seen first."""
+    def remembered(self) -> list[MappedThing]:
+        """All that recall may find, the latest seen first."""
         start, stop = self.span.start, self.span.stop
-        shown = [
+        found = [
             each
             for each in self.records.values()
-            if each.shown and each.first_ns < stop and each.last.time_ns >= start
+            if each.recallable and each.first_ns < stop and each.last.time_ns >= start
         ]
-        return sorted(shown, key=attrgetter("last.time_ns"))[::-1]
+        return sorted(found, key=attrgetter("last.time_ns"))[::-1]
+
+    @cached_property
+    def things(self) -> list[MappedThing]:
+        """Those that it lists. One that was only talked of gives way to its like that was seen."""
+        shown = [each for each in self.remembered if each.shown]
+        seen = set(map(nouns.concept, {each.label for each in shown if not each.said}))
+        return [each for each in shown if not (each.said and nouns.concept(each.label) in seen)]
 
     def holds(self, space: Space | None) -> bool:
         """Whether coordinates in that space are places now."""
         if not space:
             return False
         if space.map_name:
-            return space.map_name == self.map_name
+            return bool(self.map_name) and space.map_name in (self.map_name, ANY_MAP)
         return space.run == self.run or self.running(space.run)
-
-    def offers(self, pose: Pose, run: int) -> bool:
-        """Whether the pose of an exchange from that run is a place now."""
-        return run == self.run or self.running(run) or (run, pose.frame_id) in self._in_this_map
-
-    @cached_property
-    def _in_this_map(self) -> set[tuple[int, str]]:
-        moments = (thing.last for thing in self.records.values())
-        return {
-            (m.run, m.space.frame_id)
-            for m in moments
-            if m.space and m.space.map_name == self.map_name != ""
-        }
 
     def as_left(self) -> MapSnapshot:
         """As the latest run left it, for a command that reads the journal."""
@@ -108,9 +101,9 @@ class MapSnapshot:
         rooms = Counter(each.room for each in around if each.room).most_common(1)
         return rooms[0][0] if rooms and rooms[0][1] >= AGREEING else ""
 
-    def where(self, thing: MappedThing) -> str:
-        """Such as "on the sofa in the living room". Empty if nothing is known."""
-        return " ".join(filter(None, [placement(thing, self.get), in_room(self.room(thing))]))
+    def whereabouts(self, thing: MappedThing) -> Whereabouts:
+        relation, landmark = placement(thing, self.get)
+        return Whereabouts(relation, landmark.as_thing() if landmark else None, self.room(thing))
 
     def listing(self) -> list[dict[str, object]]:
         """For an export: all coordinates, with the map or the run in which they held."""
@@ -134,21 +127,22 @@ class MapSnapshot:
             "label": thing.label,
             "name": thing.name,
             "present": thing.present,
-            "first_seen": _date(thing.first_ns),
-            "last_seen": _date(thing.last.time_ns),
+            "first_seen": clock.date(thing.first_ns),
+            "last_seen": clock.date(thing.last.time_ns),
             "position": [round(each, 3) for each in position] if position else None,
             "frame": space.frame_id if position and space else None,
             "room": self.room(thing),
             "color": thing.color,
-            "where": self.where(thing),
+            "where": recollections.where(self.whereabouts(thing)),
         }
 
     def history(self) -> list[dict[str, object]]:
-        names = ("kind", "label", "room", "where", "by_person", "again", "since_last_visit")
+        names = ("kind", "label", "room", "by_person", "again", "since_last_visit")
         return [
             {
-                "time": _date(event.last.time_ns),
+                "time": clock.date(event.last.time_ns),
                 "thing": known.id if (known := self.get(event.object_id)) else None,
+                "where": recollections.where(replace(event.whereabouts, room="")),
                 **{name: getattr(event, name) for name in names},
             }
             for event in self.events
@@ -179,7 +173,7 @@ class MapSnapshot:
 def ground_of(thing: MappedThing, get: Lookup) -> MappedThing | None:
     """What it is on or in, by most of its sightings."""
     for object_id in itertools.takewhile(bool, thing.grounds):
-        if (ground := get(object_id)) and ground.shown and ground.id != thing.id:
+        if (ground := get(object_id)) and ground.recallable and ground.id != thing.id:
             return ground
     return None
 
@@ -187,7 +181,7 @@ def ground_of(thing: MappedThing, get: Lookup) -> MappedThing | None:
 def is_beside(thing: MappedThing, other: MappedThing) -> bool:
     """Of two neighbours: whether both are there, and neither is on the other."""
     stacked = other.id == next(iter(thing.grounds), 0) or thing.id == next(iter(other.grounds), 0)
-    return other.present and not stacked and other.shown and other is not thing
+    return other.present and not stacked and other.recallable and other is not thing
 
 
 def neighbours_of(thing: MappedThing, get: Lookup) -> Iterator[MappedThing]:
@@ -195,37 +189,9 @@ def neighbours_of(thing: MappedThing, get: Lookup) -> Iterator[MappedThing]:
     return (each for each in map(get, thing.neighbours) if each and is_beside(thing, each))
 
 
-def landmark_of(thing: MappedThing, get: Lookup) -> MappedThing | None:
-    return ground_of(thing, get) or next(neighbours_of(thing, get), None)
-
-
-def placement(thing: MappedThing, get: Lookup) -> str:
-    """ "on the sofa", or "by the plant"."""
-    landmark = landmark_of(thing, get)
-    if not landmark:
-        return ""
-    relation = (
-        ontology.current().supports.get(landmark.label, "on")
-        if landmark is ground_of(thing, get)
-        else "by"
-    )
-    return f"{relation} {definite(landmark)}"
-
-
-def in_room(room: str) -> str:
-    return f"in the {room}" if room else ""
-
-
-def definite(thing: MappedThing) -> str:
-    """ "the sofa", "the lab's backpack" or "your mug"."""
-    phrase = owners.turned(thing.name) or thing.label
-    return f"the {phrase}" if nouns.with_article(phrase) != phrase or not thing.name else phrase
-
-
-def indefinite(thing: MappedThing) -> str:
-    return definite(thing) if thing.name else nouns.with_article(thing.label)
-
-
-def _date(time_ns: int) -> str | None:
-    when = datetime.fromtimestamp(time_ns / 1e9).astimezone()
-    return when.isoformat(timespec="seconds") if clock.known(time_ns) else None
+def placement(thing: MappedThing, get: Lookup) -> tuple[str, MappedThing | None]:
+    """What it is "on", "in" or "by"."""
+    if ground := ground_of(thing, get):
+        return ontology.current().supports.get(ground.label, "on"), ground
+    neighbour = next(neighbours_of(thing, get), None)
+    return "by" if neighbour else "", neighbour

@@ -22,7 +22,7 @@ const ACTIVITIES = {
 const PANELS = { things: watchThings, lessons: watchLessons };
 
 const picture = $("#screen .picture");
-let state = { revision: "" };
+let state = { revision: "", lessons: [] };
 
 function showStatus(activity, notice) {
   $("#status").className = activity;
@@ -43,6 +43,7 @@ async function watchState() {
   }
   const { activity, active, camera, exchanges } = state;
   if ((active && !before.active) || (camera && !before.camera)) clearReplies(".failed");
+  if (before.lessons.some((id) => !state.lessons.includes(id))) clearReplies("[aria-busy=false]");
   setClock(state.time);
   if (exchanges) showTalk(exchanges, correct);
   if (activity === "loading") $("#talk .empty").hidden = true;

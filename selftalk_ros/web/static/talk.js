@@ -8,7 +8,7 @@ let exchanges = [];
 
 const frameOf = (exchange) => `frames/${exchange.picture}.jpg`;
 
-export const findExchange = (id) => exchanges.find((each) => each.id === id);
+export const findPicture = (view) => exchanges.find((each) => each.view === view && each.picture);
 
 export function enlarge(exchange) {
   $("img", dialog).src = frameOf(exchange);

@@ -4,7 +4,7 @@
 import { now, showAge } from "./ages.js";
 import { $, copy } from "./dom.js";
 import { post } from "./robot.js";
-import { enlarge, findExchange } from "./talk.js";
+import { enlarge, findPicture } from "./talk.js";
 import { goToThing } from "./things.js";
 
 const MOST_WAITING = 4; // a browser opens six connections, and the camera and the talk need two
@@ -30,13 +30,13 @@ export function clearReplies(selector) {
 }
 
 /** It leads to the thing on the plan, or else to the frame. */
-function observation({ id, object_id: thing, thing: name, answer, words, place, time }) {
+function observation({ view, object_id: thing, thing: name, answer, place, time }) {
   const row = copy("#observation");
   const link = $("button", row);
-  link.textContent = thing ? [name, answer].filter(Boolean).join(": ") : words;
+  link.textContent = [name, answer].filter(Boolean).join(": ");
   link.title = place;
-  const exchange = findExchange(id);
-  link.disabled = !thing && !exchange?.picture;
+  const exchange = findPicture(view);
+  link.disabled = !thing && !exchange;
   link.addEventListener("click", () => (thing ? goToThing(thing) : enlarge(exchange)));
   showAge($("time", row), time);
   return row;

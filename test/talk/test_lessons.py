@@ -1,0 +1,231 @@
+"""A lesson holds in other words and everywhere, and leaves no trace once it is deleted."""
+
+import json
+
+import pytest
+from commands import invoke
+from fakes import photo, thing
+from remembered import exported
+from sofa_robot import Robot
+
+from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.query import Lesson
+from selftalk_ros.memory.lessons import as_json
+from selftalk_ros.talk.teaching import Teaching
+
+
+@pytest.fixture
+def robot(tmp_path):
+    return Robot(tmp_path / "journal")
+
+
+def teach(robot, lesson):
+    """As if the parser had made it of some sentence."""
+    robot.store.learn(Teaching(robot.store).entry(lesson, None, robot.scene))
+    robot.see(photo("coffee"), robot.sofa, robot.backpack)
+
+
+def traces(robot, folder):
+    """All that the journal, an export and the page have."""
+    store = robot.store
+    lessons = store.lessons()
+    exported(store, folder)
+    page = [*(e.as_json() for e in store.recent), store.snapshot().plan(), *map(as_json, lessons)]
+    files = [each for each in folder.parent.rglob("*") if each.is_file()]
+    return b"".join([json.dumps(page).encode(), *(each.read_bytes() for each in files)]).lower()
+
+
+def with_a_patch(pixels, box):
+    left, top, right, bottom = (round(e * n) for e, n in zip(box, (640, 480) * 2, strict=True))
+    pixels = pixels.copy()
+    pixels[top:bottom, left:right] = 10, 60, 250
+    return pixels
+
+
+@pytest.mark.parametrize("noun", ["backpack", "saucer"], ids=["with a box", "with none"])
+def test_a_colour_holds_in_other_words_and_in_recall(robot, noun):
+    robot.says(f"what color is the {noun}", "no, it's blue")
+    for question, answer in {
+        "is it blue": "yes",
+        f"is the {noun} red": "no",
+        f"is the {noun} red or blue": "blue",
+        f"what colour is the {noun}": "blue",
+        f"what colour was the {noun}": "blue",
+        f"was the {noun} blue": "yes",
+        f"was the {noun} red": "no",
+    }.items():
+        exchange = robot.turn(question).exchange
+        assert (question, exchange.answer, exchange.certainty) == (question, answer, "sure")
+    assert robot.answers("what color is the sofa") == "tan"
+    colors = {each["label"]: each["color"] for each in robot.store.snapshot().listing()}
+    assert (colors.get("backpack") == "blue") == (noun == "backpack")
+
+
+def test_a_thing_is_not_there_in_its_old_colour(robot):
+    robot.says("what color is the backpack", "no, it's blue")
+    assert robot.answers("is there a red backpack") == "no"
+    assert robot.answers("is there a blue backpack") == "yes"
+
+
+def test_a_colour_can_answer_a_question_that_took_yes_or_no(robot):
+    wrong = robot.turn("is the backpack red").exchange
+    context = robot.conversation._last
+    entry = Teaching(robot.store).entry(Lesson("answer", "blue"), context, robot.scene)
+    robot.store.learn(entry)
+    assert (entry.exchange.question, entry.lesson.replaces) == (
+        "What color is the backpack?",
+        (wrong.id,),
+    )
+    assert robot.answers("is the backpack red") == "no"
+
+
+@pytest.mark.parametrize(
+    ("question", "correction", "taught", "kind"),
+    [
+        ("what color is the saucer", "no, it's blue", "blue", "saucer"),
+        ("how many chairs are there", "no, there are three", "3", "chair"),
+    ],
+)
+def test_a_lesson_outlasts_other_things_coming_and_going_but_not_its_own(
+    robot, question, correction, taught, kind
+):
+    first, second = (0.02, 0.05, 0.25, 0.3), (0.7, 0.05, 0.95, 0.3)
+    robot.see(with_a_patch(photo("coffee"), first), thing("book", first))
+    robot.says(question, correction)
+    robot.see(with_a_patch(photo("coffee"), second), thing("cup", second))
+    assert robot.answers(question) == taught
+    robot.see(with_a_patch(photo("coffee"), second), thing(kind, second))
+    assert robot.answers(question) != taught
+
+
+def test_a_second_one_of_its_kind_leaves_the_lesson_with_the_first(robot):
+    robot.says("what color is the backpack", "no, it's blue")
+    robot.see(photo("rocket"), robot.backpack, thing("backpack", (0.7, 0.3, 0.9, 0.6)))
+    assert robot.answers("what color is the backpack") == "blue"
+
+
+def test_a_name_answers_only_what_it_is_or_is_called(robot):
+    teach(robot, Lesson("name", "Felix", "backpack"))
+    assert robot.answers("what is the backpack called") == "Felix"
+    assert robot.answers("what color is the backpack") == "red"
+    assert robot.turn("what is hanging from the shelf").exchange.answer == ""
+    assert robot.conversation.recall("what was on the sofa").message == "On the sofa I saw Felix."
+
+
+def test_a_name_for_a_view_answers_no_other_question(robot):
+    robot.see(photo("coffee"))
+    robot.store.learn(Teaching(robot.store).entry(Lesson("name", "Rosie"), None, robot.scene))
+    assert robot.answers("what is that") == "Rosie"
+    assert robot.answers("what is hanging from the cup") != "Rosie"
+    assert robot.answers("what is in the cup") == "tea"
+
+
+def test_a_thing_is_picked_out_by_its_colour_or_it_asks_which_is_meant(robot):
+    robot.says("what color is the sofa", "no, it's green", "what color is the backpack", "blue")
+    with pytest.raises(SelfTalkError, match="which thing"):
+        teach(robot, Lesson("name", "Mia's school bag", "purple thing", "Mia's"))
+    teach(robot, Lesson("name", "Mia's bed", "green thing", "Mia's"))
+    assert [each.name for each in robot.scene.things] == ["Mia's bed", ""]
+
+
+def test_pronouns_are_turned_once(robot):
+    robot.says("where is the backpack", "that's mine")
+    robot.see(photo("coffee"), robot.sofa, robot.backpack)
+    assert robot.says("whose is it") == "Yours."
+    assert robot.says("what is that") == "Your backpack."
+    assert robot.conversation.recall("whose was the backpack").message == "Yours."
+    assert robot.taught == ["my backpack"]
+
+
+def test_a_thing_has_one_place_however_it_is_asked_for(robot):
+    table = thing("table", (0.05, 0.3, 0.95, 0.95))
+    for _ in range(3):
+        robot.see(photo("coffee"), robot.sofa, robot.backpack)
+    robot.says("remember that my backpack is in the car")
+    robot.see(photo("rocket"), table, robot.backpack)
+    for question in ("where is my backpack", "have you seen my backpack anywhere"):
+        assert "on the table" in robot.says(question).lower()
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "well listen, that's the lab's backpack",
+        "listen, remember that my keys are in the basket",
+        "listen, there is no backpack",
+    ],
+)
+def test_of_a_lesson_only_what_was_understood_is_kept(robot, tmp_path, sentence):
+    turn = robot.turn(sentence)
+    assert (turn.intent, turn.failure) == ("teach", "")
+    assert b"listen" not in traces(robot, tmp_path / "out") + repr(turn).encode()
+
+
+def undo(robot, lesson_id):
+    assert robot.turn("undo").intent == "undo"
+
+
+def on_the_page(robot, lesson_id):
+    robot.store.forget(lesson_id)
+
+
+def by_command(robot, lesson_id):
+    path = robot.store.journal.path
+    assert invoke("lessons", "--delete", lesson_id, "--journal", path).exit_code == 0
+
+
+@pytest.mark.parametrize("delete", [undo, on_the_page, by_command])
+@pytest.mark.parametrize(
+    ("word", "teaching", "uses"),
+    [
+        (
+            b"kicker",
+            ["what is that", "it's called a kicker"],
+            ["what is on the sofa", "where is the kicker", "what was on the sofa", "what is that"],
+        ),
+        (
+            b"chesterfield",
+            ["where is the sofa", "it's called a chesterfield"],
+            ["is there a backpack", "where is the backpack", "did you see the backpack"],
+        ),
+        (
+            b"basket",
+            ["remember that my keys are in the basket"],
+            ["where are my keys", "have you seen my keys"],
+        ),
+        (
+            b"turquoise",
+            ["what color is the backpack", "no, it's turquoise"],
+            ["is it turquoise", "what colour was the backpack", "where is the turquoise backpack"],
+        ),
+        (
+            b"cocoa",
+            ["what is in the cup", "no, it's cocoa"],
+            ["what color is it", "what was in the cup", "what is in the cup"],
+        ),
+    ],
+)
+def test_a_deleted_lesson_is_gone_everywhere_and_nothing_else_is(
+    robot, tmp_path, delete, word, teaching, uses
+):
+    robot.says(*teaching)
+    [lesson] = robot.store.lessons()
+    robot.see(photo("coffee"), robot.sofa, robot.backpack)
+    unrelated = robot.turn("is the door open").exchange
+    robot.says(uses[-1], *uses)
+    for remark in robot.pipeline.talker.talk(robot.scene, 3):
+        robot.pipeline.note(remark, robot.scene.frame)
+    robot.says(uses[-1])
+    assert robot.store.journal.path.read_bytes().count(word) > len(uses)
+    delete(robot, lesson.id)
+    robot.says("what color is it", "what do you see")
+    assert word not in traces(robot, tmp_path / "out")
+    assert robot.store.journal.find(unrelated.id)
+
+
+def test_a_colour_outlasts_the_name_by_which_it_was_taught(robot, tmp_path):
+    teach(robot, Lesson("name", "kicker", "backpack"))
+    robot.says("what color is the kicker", "no, it's blue")
+    robot.store.forget(next(iter(robot.store.lessons())).id)
+    assert b"kicker" not in traces(robot, tmp_path / "out")
+    assert robot.answers("what color is the backpack") == "blue"
