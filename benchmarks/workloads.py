@@ -19,8 +19,8 @@ from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.fast import blip, smolvlm
 from selftalk_ros.models.fast.detr import Detr
 from selftalk_ros.models.fast.siglip import SiglipEmbedder
+from selftalk_ros.models.fast.whisper import Whisper
 from selftalk_ros.models.presets import Part
-from selftalk_ros.models.transcriber import Whisper
 
 THINGS = ("cup", "sofa", "lamp", "door", "table", "plant")
 CHECKS = [f"Is there a {thing}{where}?" for thing in THINGS for where in ("", " on the floor")]
@@ -165,8 +165,7 @@ class Asking(Workload):
 class Listening(Workload):
     """A piece of the picture stands in for the spectrogram."""
 
-    def __init__(self, folder: Path, device: torch.device, options: Mapping[str, Any]) -> None:
-        self.model, self._device = Whisper(folder, device, options["int8"]), device
+    architecture = Whisper
 
     def outputs(self, pixels: Pixels) -> Tensor:
         return torch.stack(list(self._logits(pixels)))
@@ -182,18 +181,21 @@ class Listening(Workload):
         inputs = {"encoder_outputs": model.model.encoder(spectrogram)}
         token = 0
         for _ in range(HEARD_TOKENS):
-            step = model(**inputs, decoder_input_ids=torch.tensor([[token]], device=self._device))
+            step = model(
+                **inputs, decoder_input_ids=torch.tensor([[token]], device=self.model.device)
+            )
             token, inputs["past_key_values"] = int(step.logits.argmax()), step.past_key_values
         yield "Whisper, a sentence"
 
     def _logits(self, pixels: Pixels) -> Iterator[Tensor]:
-        decode, past = self.model.decode, list[Tensor]()
-        memory = self.model.encode(self._spectrogram(pixels, HEARD_SECONDS))
-        return (decode.logits(decode(token, memory, past)) for token in range(HEARD_TOKENS))
+        memory, past = self.model.encode(self._spectrogram(pixels, HEARD_SECONDS)), None
+        for token in range(HEARD_TOKENS):
+            logits, past = self.model.decode([token], memory, past)
+            yield logits
 
     def _spectrogram(self, pixels: Pixels, seconds: int) -> Tensor:
         levels = np.resize(pixels, (1, 80, 100 * seconds))
-        return torch.tensor(levels, device=self._device) / 128 - 1
+        return torch.tensor(levels, device=self.model.device) / 128 - 1
 
 
 WORKLOADS = {

@@ -5,22 +5,16 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from tokenizers import Tokenizer
 from torch import Tensor
 
-from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.device import precision
-from selftalk_ros.models.fast.checkpoint import Checkpoint
-from selftalk_ros.models.fast.int8 import for_this_cpu
-from selftalk_ros.models.fast.whisper import Decoder, Encoder
+from selftalk_ros.models.fast.whisper import Whisper
+from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.weights import HubWeights
 
@@ -44,27 +38,13 @@ class Transcript:
     """The geometric mean of its tokens' probabilities."""
 
 
-class Whisper:
-    """The networks alone."""
-
-    def __init__(self, folder: Path, device: torch.device, int8: bool = True) -> None:
-        config = _read(folder, "config")
-        linear = for_this_cpu() if int8 and device.type == "cpu" else None
-        weights = Checkpoint(Checkpoint.index(folder), device, precision(device), linear) / "model"
-        with torch.inference_mode():
-            self.encode = Encoder(weights, config)
-            # One token at a time is bound by memory, and 16 bits is quicker at that than our 8.
-            self.decode = Decoder(replace(weights, dtype=torch.float16, int8=None), config)
-
-
 class Transcriber:
-    def __init__(self, folder: Path, device: torch.device, int8: bool = True) -> None:
+    def __init__(self, folder: Path, device: torch.device) -> None:
         self._device = device
-        self._whisper = Whisper(folder, device, int8)
-        self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
-        self._features = _read(folder, "preprocessor_config")
+        self._whisper = Whisper(Part("whisper", {"folder": "."}, folder), device)
+        self._tokenizer, self._features = self._whisper.tokenizer, self._whisper.preprocessing
         self._filters = torch.tensor(self._features["mel_filters"], device=device)
-        rules = _read(folder, "generation_config")
+        rules = json.loads((folder / "generation_config.json").read_bytes())
         english = []
         if rules["is_multilingual"]:
             english = [rules["lang_to_id"]["<|en|>"], rules["task_to_id"]["transcribe"]]
@@ -109,50 +89,37 @@ class Transcriber:
 
     def _greedy(self, spectrogram: Tensor, name: str) -> Iterator[tuple[int, float]]:
         """Each token with its log-probability."""
-        decode, memory = self._whisper.decode, self._whisper.encode(spectrogram)
+        memory = self._whisper.encode(spectrogram)
 
-        def after(token: int, past: list[Tensor]) -> Tensor:
-            logits = decode.logits(decode(token, memory, past))[: self._end + 1].float()
+        def after(tokens: list[int], past: Tensor | None) -> tuple[Tensor, Tensor]:
+            logits, past = self._whisper.decode(tokens, memory, past)
             logits[self._suppressed] = -torch.inf
-            return logits.log_softmax(0)
+            return logits[: self._end + 1].log_softmax(0), past
 
-        past: list[Tensor] = []
-        for token in self._start[:-1]:
-            decode(token, memory, past)
-        scores = after(self._start[-1], past)
-
-        trial, trial_past, taken = scores, list(past), []
+        scores, past = trial = after(self._start, None)
+        taken = []
         for token in self._tokens(name):
-            taken.append((token, float(trial[token])))
+            taken.append((token, float(trial[0][token])))
             if sum(score for _, score in taken) < math.log(NAME_PROBABILITY):
                 break
-            trial = after(token, trial_past)
+            trial = after([token], trial[1])
         else:
             yield from taken
-            scores, past = trial, trial_past
+            scores, past = trial
 
         while True:
             token = int(scores.argmax())
             yield token, float(scores[token])
-            scores = after(token, past)
+            scores, past = after([token], past)
 
     def _tokens(self, name: str) -> list[int]:
         """Of the name as the first word of a sentence."""
         written = "".join(f" {word[0].upper()}{word[1:]}" for word in name.split())
-        ids = self._tokenizer.encode(written, add_special_tokens=False).ids
-        return [token for token in ids if token < self._end]
+        return [token for token in self._whisper.tokens(written) if token < self._end]
 
 
 def load_transcriber(device: torch.device) -> Transcriber:
     """The default model, fetched if it is not cached, and run once to make the next run quick."""
-    folder = WEIGHTS.fetch()
-    try:
-        transcriber = Transcriber(folder, device)
-    except (OSError, KeyError, ValueError, SafetensorError) as error:
-        raise ModelError(f"The weights in {folder} cannot be loaded: {error}") from error
+    transcriber = Transcriber(WEIGHTS.fetch(), device)
     transcriber.transcribe(np.zeros(RATE // 10, np.float32))
     return transcriber
-
-
-def _read(folder: Path, name: str) -> Any:
-    return json.loads((folder / f"{name}.json").read_bytes())

@@ -1,10 +1,13 @@
 import os
 import time
+from contextlib import ExitStack
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import torch
 
+from benchmarks.measuring import busy_process
 from selftalk_ros.models import sharing, threads
 
 V1 = "cpu,cpuacct/cpu.cfs_"
@@ -68,15 +71,29 @@ def test_two_models_at_once_divide_them(share):
         assert share.counts == [4, 2]
 
 
-def test_the_real_load_is_read_and_torch_follows():
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
+def test_on_the_real_load_torch_gives_way_to_other_processes():
     share, before = sharing.CoreShare(), torch.get_num_threads()
     share.most = 2
-    time.sleep(sharing.WINDOW)
     try:
-        with share():
-            assert torch.get_num_threads() == max(1, min(2, share._free))
-            assert 0 <= share._free <= len(os.sched_getaffinity(0)) + 1
-            with share():
-                assert torch.get_num_threads() == 1
+        with share():  # no load is known yet
+            assert torch.get_num_threads() == 2
+        with ExitStack() as others:
+            for _ in range(2 * len(os.sched_getaffinity(0))):
+                others.enter_context(busy_process())
+            for _ in range(2):  # the first reading began before they did
+                time.sleep(sharing.WINDOW)
+                with share():
+                    count = torch.get_num_threads()
+        assert count == 1
     finally:
         torch.set_num_threads(before)
+
+
+def test_the_real_idle_time_is_what_psutil_reads():
+    def unclaimed():
+        cores = psutil.cpu_times(percpu=True)
+        idle = sum(cores[n].idle + cores[n].iowait for n in os.sched_getaffinity(0))
+        return idle + time.process_time()
+
+    assert unclaimed() <= sharing._unclaimed_seconds() + 1e-6 <= unclaimed() + 2e-6

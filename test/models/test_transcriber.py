@@ -9,7 +9,9 @@ from sound import need, transcriber  # noqa: F401
 from benchmarks.room import synthesise
 from selftalk_ros.audio.calling import plain
 from selftalk_ros.audio.files import read_chunks
-from selftalk_ros.models.transcriber import RATE, WEIGHTS, Whisper
+from selftalk_ros.models.fast.whisper import Whisper
+from selftalk_ros.models.presets import Part
+from selftalk_ros.models.transcriber import RATE, WEIGHTS
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -25,12 +27,16 @@ def test_it_matches_transformers(tmp_path, device):
     reference = WhisperForConditionalGeneration(config).eval()
     reference.save_pretrained(tmp_path)
     spectrogram, tokens = torch.randn(1, 80, 100), [7, 300, 41, 5]
-    whisper, past = Whisper(tmp_path, torch.device(device), int8=False), []
+    (tmp_path / "preprocessor_config.json").write_text("{}")
+    whisper = Whisper(Part("", {"folder": ".", "int8": False}, tmp_path), torch.device(device))
     with torch.inference_mode():
         expected = reference(spectrogram, decoder_input_ids=torch.tensor([tokens])).logits[0]
         memory = whisper.encode(spectrogram.to(device))
-        found = [whisper.decode.logits(whisper.decode(each, memory, past)) for each in tokens]
-    torch.testing.assert_close(torch.stack(found).float().cpu(), expected, atol=0.08, rtol=0)
+        second, past = whisper.decode(tokens[:2], memory)
+        third, past = whisper.decode(tokens[2:3], memory, past)
+        fourth, _ = whisper.decode(tokens[3:], memory, past)
+    found = torch.stack([second, third, fourth]).cpu()
+    torch.testing.assert_close(found, expected[1:], atol=0.08, rtol=0)
 
 
 def test_the_spectrogram_matches_transformers(transcriber):

@@ -21,10 +21,9 @@ from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.fast.adapter import Adapter
-from selftalk_ros.models.fast.attention import as_bias
-from selftalk_ros.models.fast.bert import Bert
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.pretrained import Pretrained, side_of
+from selftalk_ros.models.fast.transformer import Decoder, Style, as_bias
 from selftalk_ros.models.fast.vit import Vit
 from selftalk_ros.models.presets import Part
 
@@ -33,6 +32,33 @@ HOPELESS = math.log(0.1)  # a rival that falls this far behind a finished answer
 LONGEST_ANSWER = 12  # tokens
 LONGEST_TEXT = 128  # tokens of a question that are read
 BATCH = 16  # questions at a time
+
+
+def _sublayer(name: str) -> list[str]:
+    layers = "output.LayerNorm", "self.query", "self.key", "self.value", "output.dense"
+    return [f"{name}.{each}" for each in layers]
+
+
+BERT = Style(
+    attention=_sublayer("attention"),
+    cross_attention=_sublayer("crossattention"),
+    feed_forward=("output.LayerNorm", "intermediate.dense", "output.dense"),
+    norm_first=False,
+)
+
+
+class Bert(Decoder):
+    """BLIP has two: one reads questions beside a picture, and one writes their answers."""
+
+    def __init__(self, weights: Checkpoint, config: Mapping[str, Any]) -> None:
+        layers = weights.numbered("encoder.layer", config["num_hidden_layers"])
+        super().__init__(layers, BERT.sized(config))
+        self._words = weights.table("embeddings.word_embeddings")
+        self._positions = weights.tensor("embeddings.position_embeddings.weight")
+        self._norm = weights.norm("embeddings.LayerNorm", config["layer_norm_eps"])
+
+    def embed(self, table: Tensor) -> Tensor:
+        return self._norm(self._words(table[0]) + self._positions[table[1]])[None]
 
 
 class Token(NamedTuple):
@@ -141,21 +167,20 @@ class Blip(Pretrained):
     def _encode_questions(
         self, table: Tensor, picture: Tensor, bias: Tensor
     ) -> tuple[Tensor, Tensor]:
-        ids, positions, questions, _ = table
-        mask = as_bias(questions[:, None] == questions, self.dtype)
-        states, _ = self._encoder(ids, positions, mask, picture, bias)
+        mask = as_bias(table[2, :, None] == table[2], self.dtype)
+        states, _ = self._encoder(self._encoder.embed(table), mask, picture, bias)
         return states[0], self._decoder.memorise(states)
 
     def _decode(
         self, table: Tensor, before: Tensor, past: Tensor, memory: Tensor, owners: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """A token sees its question, the start that the rivals share, and its own answer so far."""
-        ids, position, question, rival = table[..., None]
+        _, position, question, rival = table[..., None]
         _, positions, questions, rivals = torch.cat([before, table], 1)
         seen = (questions == question) & (positions <= position)
         seen &= (rivals == rival) | (positions == 0)
         mask, memory_mask = as_bias(seen, self.dtype), as_bias(owners == question, self.dtype)
-        states, present = self._decoder(ids[:, 0], position[:, 0], mask, memory, memory_mask, past)
+        states, present = self._decoder(self._decoder.embed(table), mask, memory, memory_mask, past)
         states = self._norm(gelu(self._transform(states[0])))
         return self._words(states).float().add_(self._bias), states, torch.stack(present)
 

@@ -7,26 +7,30 @@ for each branch, and no branch is padded to the length of another.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from selftalk_ros.models.fast.llama import SLOTS
-
-if TYPE_CHECKING:
-    from selftalk_ros.models.fast.smolvlm import SmolVlm
+from selftalk_ros.models.fast.llama import SLOTS, Llama
+from selftalk_ros.models.fast.pretrained import Pretrained
 
 Branch: TypeAlias = tuple[int, ...]
+
+
+class WithLlama(Pretrained):
+    llama: Llama
+    run: Callable[..., Tensor]
+    """The llama's pass, as a graph where there are graphs."""
 
 
 class Branches:
     """Takes over the model's one cache, so a tree is of no use once another has been made."""
 
-    def __init__(self, model: SmolVlm, prompt: Tensor | None = None) -> None:
+    def __init__(self, model: WithLlama, prompt: Tensor | None = None) -> None:
         self._model = model
         self._length = 0 if prompt is None else prompt.shape[2]
         if prompt is not None:

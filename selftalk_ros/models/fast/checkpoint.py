@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,31 +14,30 @@ from torch import Tensor
 from torch.nn import functional
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.fast.int8 import BLOCK, Int8Linear
+from selftalk_ros.models.fast.int8 import BLOCK, Int8Linear, Kernel, Layer
 
-Layer: TypeAlias = Callable[[Tensor], Tensor]
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     """The tensors whose names begin with `prefix`. `checkpoint / "encoder"` goes a level down."""
 
-    files: dict[str, Path]
+    files: dict[str, tuple[Path, Any]]
+    """For each tensor, its file and a reader of it, which stays open: opening is the slow part."""
     device: torch.device
     dtype: torch.dtype
-    int8: type[Int8Linear] | None
+    int8: Kernel | None
     prefix: str = ""
     deferred: list[Int8Linear] = field(default_factory=list)
     """The layers made so far that read their weights at their first use, or their `prepare`."""
-    readers: dict[Path, Any] = field(default_factory=dict)
 
     @staticmethod
-    def index(folder: Path) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        for file in sorted(folder.glob("*.safetensors")):
-            with safe_open(file, "pt") as opened:
-                files |= dict.fromkeys(opened.keys(), file)
-        return files
+    def index(folder: Path) -> dict[str, tuple[Path, Any]]:
+        readers = [
+            (f, safe_open(f, "pt", backend="pread")) for f in sorted(folder.glob("*.safetensors"))
+        ]
+        return {name: each for each in readers for name in each[1].offset_keys()}
 
     @property
     def stored(self) -> torch.dtype:
@@ -52,56 +50,53 @@ class Checkpoint:
     def __contains__(self, name: str) -> bool:
         return self.prefix + name in self.files
 
+    def numbered(self, name: str, count: int) -> list[Checkpoint]:
+        return [self / f"{name}.{number}" for number in range(count)]
+
     def tensor(self, name: str, dtype: torch.dtype | None = None) -> Tensor:
-        tensor: Tensor = self._reader(name).get_tensor(self.prefix + name)
-        return tensor.to(self.device, dtype or self.dtype, copy=True)
+        return self._read(name).to(self.device, dtype or self.dtype, copy=True)
 
     def table(self, name: str) -> Layer:
         """Word vectors. For the CPU they stay in their file, of which few pages are ever read."""
-        vectors = self.mapped(f"{name}.weight")
+        key, dtype = f"{self.prefix}{name}.weight", self.dtype
+        with safe_open(self.files[key][0], "pt") as mapped:
+            vectors: Tensor = mapped.get_tensor(key)
         if self.device.type != "cpu":
-            vectors = vectors.to(self.device, self.dtype)
-        dtype = self.dtype
+            vectors = vectors.to(self.device, dtype)
         return lambda tokens: vectors[tokens].to(dtype)
 
     def norm(self, name: str, epsilon: float) -> Layer:
+        """A layer norm or, if it has no bias, a root-mean-square norm of states in float32."""
+        if f"{name}.bias" not in self:
+            gain, dtype = self.tensor(f"{name}.weight", torch.float32), self.dtype
+            return lambda states: functional.rms_norm(states, [len(gain)], gain, epsilon).to(dtype)
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
         return lambda states: functional.layer_norm(states, weight.shape, weight, bias, epsilon)
 
-    def linear(self, *names: str, rows: Tensor | None = None) -> Layer:
+    def linear(self, *names: str, rows: Tensor | slice = _ALL) -> Layer:
         """One layer that gives the outputs of all the named ones side by side, or these `rows`."""
-        wanted = slice(None) if rows is None else rows.cpu()
-
-        def joined(each: list[Tensor]) -> Tensor:
-            return (torch.cat(each) if len(each) > 1 else each[0])[wanted]
 
         def read_weight() -> Tensor:
-            return joined([self.mapped(f"{name}.weight") for name in names]).flatten(1)
+            weights = [self._read(f"{name}.weight") for name in names]
+            return (torch.cat(weights) if len(names) > 1 else weights[0])[rows].flatten(1)
 
-        biased = f"{names[0]}.bias" in self
-        bias = joined([self.tensor(f"{name}.bias") for name in names]) if biased else None
-        widths = [math.prod(self._shape(f"{name}.weight")[1:]) for name in names]
-        if self.int8 and widths[0] % BLOCK == 0:
-            self.deferred.append(layer := self.int8(read_weight, bias))
+        keys = [f"{self.prefix}{name}.weight" for name in names]
+        shapes = [self.files[key][1].get_slice(key).get_shape() for key in keys]
+        bias = None
+        if f"{names[0]}.bias" in self:  # Whisper's keys have none, beside its queries
+            zeros = self.tensor(f"{names[0]}.bias").zero_()
+            biases = [f"{name}.bias" for name in names]
+            bias = torch.cat([self.tensor(it) if it in self else zeros for it in biases])[rows]
+        if self.int8 and math.prod(shapes[0][1:]) % BLOCK == 0:
+            self.deferred.append(layer := Int8Linear(self.int8, read_weight, bias))
             return layer
         weight = read_weight().to(self.device, self.dtype, copy=True)
         return partial(functional.linear, weight=weight, bias=bias)
 
-    def _shape(self, name: str) -> list[int]:
-        return list(self._reader(name).get_slice(self.prefix + name).get_shape())
-
-    def _reader(self, name: str) -> Any:
-        """It stays open: reading a file's index takes far longer than reading a small tensor."""
-        if (file := self.files[self.prefix + name]) not in self.readers:
-            self.readers[file] = safe_open(file, "pt", backend="pread")
-        return self.readers[file]
-
-    def mapped(self, name: str) -> Tensor:
-        """The file is opened anew, as all that was read of it stays in memory while it is open."""
-        file = self.files[self.prefix + name]
+    def _read(self, name: str) -> Tensor:
+        file, reader = self.files[self.prefix + name]
         try:
-            with safe_open(file, "pt") as opened:
-                tensor: Tensor = opened.get_tensor(self.prefix + name)
+            tensor: Tensor = reader.get_tensor(self.prefix + name)
         except (OSError, SafetensorError) as error:
             raise ModelError(f"The weights in {file} cannot be loaded: {error}") from error
         return tensor

@@ -11,15 +11,15 @@ import torch
 from torch import Tensor
 
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.fast.attention import attend, split_heads
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.pretrained import Pretrained
 from selftalk_ros.models.fast.resnet import ResNet
+from selftalk_ros.models.fast.transformer import BART, CrossAttention, FeedForward, Style
 from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import DetrSection
 
-EPSILON = 1e-5
+STYLE = replace(BART, norm_first=False, activation=torch.relu_)
 WAVES = 10_000  # the longest wave of the position vectors over the shortest
 
 
@@ -27,7 +27,7 @@ class Detr(Pretrained):
     def _build(self, weights: Checkpoint, config: Mapping[str, Any], part: Part) -> None:
         if config.get("dilation") or config["position_embedding_type"] != "sine":
             raise ValueError("this variant of DETR needs the kind transformers")
-        if self.device.type == "cpu":  # bfloat16 is too coarse for boxes
+        if self.dtype == torch.bfloat16:  # which is too coarse for boxes
             self.dtype = torch.float32
         weights = replace(weights, dtype=self.dtype)
         exact, model = replace(weights, int8=None), weights / "model"
@@ -38,13 +38,13 @@ class Detr(Pretrained):
         self._project = exact.linear("model.input_projection")
         self._encoder, self._decoder = (
             [
-                _Block(model / f"{stack}.layers.{number}", config[f"{stack}_attention_heads"])
-                for number in range(config[f"{stack}_layers"])
+                _Block(layer, replace(STYLE, heads=config[f"{stack}_attention_heads"]))
+                for layer in model.numbered(f"{stack}.layers", config[f"{stack}_layers"])
             ]
             for stack in ("encoder", "decoder")
         )
         self._queries = model.tensor("query_position_embeddings.weight")[None]
-        self._norm = model.norm("decoder.layernorm", EPSILON)
+        self._norm = model.norm("decoder.layernorm", STYLE.epsilon)
         self._classes = exact.linear("class_labels_classifier")
         self._box = [exact.linear(f"bbox_predictor.layers.{number}") for number in range(3)]
         self._predict = self.replayed(self._forward)
@@ -84,7 +84,7 @@ class Detr(Pretrained):
             memory = block(memory, places)
         states = torch.zeros_like(self._queries)
         for block in self._decoder:
-            states = block(states, self._queries, memory, places)
+            states = block(states, self._queries, (memory, places))
         states = self._norm(states[0])
         boxes = self._box[2](self._box[1](self._box[0](states).relu_()).relu_())
         return self._classes(states).float(), boxes.float().sigmoid()
@@ -103,33 +103,24 @@ def _positions(grid: Tensor) -> Tensor:
     return torch.cat(halves, 2).to(grid.dtype)
 
 
-class _Attention:
-    """Positions are added to the queries and the keys, and not to the values."""
-
-    def __init__(self, weights: Checkpoint, name: str, heads: int) -> None:
-        self._heads = heads
-        self._inputs = [weights.linear(f"{name}.{each}_proj") for each in "qkv"]
-        self._merge = weights.linear(f"{name}.out_proj")
-        self._norm = weights.norm(f"{name}_layer_norm", EPSILON)
-
-    def __call__(self, states: Tensor, places: Tensor, others: Tensor, theirs: Tensor) -> Tensor:
-        inputs = zip(self._inputs, (states + places, others + theirs, others), strict=True)
-        queries, keys, values = (split_heads(layer(each), self._heads) for layer, each in inputs)
-        return self._norm(states + self._merge(attend(queries, keys, values)))
-
-
 class _Block:
-    def __init__(self, weights: Checkpoint, heads: int) -> None:
-        exact = replace(weights, int8=None)
-        self._own = _Attention(exact, "self_attn", heads)
-        if "encoder_attn.q_proj.weight" in weights:
-            self._cross = _Attention(exact, "encoder_attn", heads)
-        self._up, self._down = weights.linear("fc1"), weights.linear("fc2")
-        self._norm = weights.norm("final_layer_norm", EPSILON)
+    """Positions are added to the queries and the keys, and not to the values.
 
-    def __call__(self, states: Tensor, places: Tensor, *memory: Tensor) -> Tensor:
-        """A decoder's block also gets the encoder's states and their positions."""
-        states = self._own(states, places, states, places)
-        if memory:
-            states = self._cross(states, places, *memory)
-        return self._norm(states + self._down(self._up(states).relu_()))
+    So the three have no common input, and a token attends to its fellows as to any other memory.
+    """
+
+    def __init__(self, weights: Checkpoint, style: Style) -> None:
+        self._attentions = [
+            CrossAttention(replace(weights, int8=None), names, style)
+            for names in (style.attention, style.cross_attention)
+            if f"{names[0]}.weight" in weights
+        ]
+        self._feed_forward = FeedForward(weights, style.feed_forward, style)
+
+    def __call__(self, states: Tensor, places: Tensor, *encoded: tuple[Tensor, Tensor]) -> Tensor:
+        """A decoder's block also gets the encoder's states with their positions."""
+        for attend, (others, theirs) in zip(
+            self._attentions, [(states, places), *encoded], strict=True
+        ):
+            states = attend(states, attend.memorise(others + theirs, others), places=places)
+        return self._feed_forward(states)

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import rms_norm, scaled_dot_product_attention, silu
+from torch.nn.functional import scaled_dot_product_attention, silu
 
-from selftalk_ros.models.fast.attention import as_bias
 from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.transformer import Block, Style, as_bias, projections
 
 SLOTS = 1024  # tokens that the cache holds
+STYLE = Style(
+    attention=projections("input_layernorm", "self_attn", "o_proj"),
+    feed_forward=("post_attention_layernorm", "mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"),
+    activation=lambda both: silu(both.chunk(2, 1)[0]).mul_(both.chunk(2, 1)[1]),
+)
 
 
 class Llama:
     def __init__(self, weights: Checkpoint, config: Mapping[str, Any]) -> None:
         self.embed = weights.table("embed_tokens")
-        self._dtype = weights.dtype
         self._heads, self._shared = config["num_attention_heads"], config["num_key_value_heads"]
-        self._epsilon = config["rms_norm_eps"]
-        self._blocks = [
-            _Block(weights / f"layers.{number}") for number in range(config["num_hidden_layers"])
-        ]
-        self._gain = weights.tensor("norm.weight", torch.float32)
+        style = replace(STYLE, epsilon=config["rms_norm_eps"])
+        layers = weights.numbered("layers", config["num_hidden_layers"])
+        self._blocks = [Block(each, style) for each in layers]
+        self._norm = weights.norm("norm", style.epsilon)
         size = config["hidden_size"] // self._heads
         shape = len(self._blocks), 2 * self._shared, SLOTS, size
         self.cache = torch.empty(shape, dtype=weights.dtype, device=weights.device)
@@ -40,11 +44,11 @@ class Llama:
         count, seen = mask.shape
         cos, sin = self._cos[positions], self._sin[positions]
         # The heads that share their keys are run as one head with more tokens.
-        bias = as_bias(mask, self._dtype).repeat(self._heads // self._shared, 1)
+        bias = as_bias(mask, cos.dtype).repeat(self._heads // self._shared, 1)
         # The sum stays in float32: a few of its channels pass what float16 can hold.
         states = inputs.float()
         for block, cache in zip(self._blocks, self.cache, strict=True):
-            heads = block.project(self._norm(states, block.gains[0]))
+            heads = block.attend.enter(states)
             heads = heads.view(count, self._heads + 2 * self._shared, -1).transpose(0, 1)
             turning = heads[: -self._shared]
             torch.addcmul(turning * cos, turning.roll(cos.shape[1] // 2, -1), sin, out=turning)
@@ -53,22 +57,5 @@ class Llama:
             keys, values = cache[None, :, :seen].chunk(2, 1)
             mixed = scaled_dot_product_attention(queries, keys, values, bias)
             mixed = mixed.reshape(self._heads, count, -1).transpose(0, 1).flatten(1)
-            states = states + block.merge(mixed)
-            gate, up = block.up(self._norm(states, block.gains[1])).chunk(2, 1)
-            states += block.down(silu(gate).mul_(up))
-        return self._norm(states, self._gain)
-
-    def _norm(self, states: Tensor, gain: Tensor) -> Tensor:
-        return rms_norm(states, list(gain.shape), gain, self._epsilon).to(self._dtype)
-
-
-class _Block:
-    def __init__(self, weights: Checkpoint) -> None:
-        self.gains = [
-            weights.tensor(f"{name}_layernorm.weight", torch.float32)
-            for name in ("input", "post_attention")
-        ]
-        self.project = (weights / "self_attn").linear("q_proj", "k_proj", "v_proj")
-        self.merge = weights.linear("self_attn.o_proj")
-        self.up = weights.linear("mlp.gate_proj", "mlp.up_proj")
-        self.down = weights.linear("mlp.down_proj")
+            states = block.feed_forward(block.attend.leave(states, mixed))
+        return self._norm(states)

@@ -42,7 +42,7 @@ class Pretrained:
         """Inputs are padded to a few fixed shapes, as graphs need."""
         small = device.type == "cpu" and part.options.get("int8", True)
         try:
-            self._pictures = json.loads((folder / "preprocessor_config.json").read_bytes())
+            self.preprocessing = json.loads((folder / "preprocessor_config.json").read_bytes())
             config = json.loads((folder / "config.json").read_bytes())
             linear = int8.for_this_cpu() if small else None
             weights = Checkpoint(Checkpoint.index(folder), device, self.dtype, linear)
@@ -57,7 +57,7 @@ class Pretrained:
             self._warm_up(np.zeros((480, 640, 3), np.uint8))
 
     def _warm_up(self, pixels: Pixels) -> None:
-        raise NotImplementedError
+        """Runs what a view would, on a blank picture."""
 
     def _build(self, weights: Checkpoint, config: Mapping[str, Any], part: Part) -> None:
         raise NotImplementedError
@@ -89,8 +89,8 @@ class Pretrained:
 
     def picture(self, pixels: Pixels, width: int, height: int = 0) -> Tensor:
         """Resized, by default to a square, and normalised as in the model's training."""
-        resample = self._pictures.get("resample", Image.Resampling.BILINEAR)
+        resample = self.preprocessing.get("resample", Image.Resampling.BILINEAR)
         resized = Image.fromarray(pixels).resize((width, height or width), resample)
         scaled = torch.from_numpy(np.array(resized)).to(self.device) / 255
-        mean, spread = (self.tensor(self._pictures[key]) for key in ("image_mean", "image_std"))
+        mean, spread = (self.tensor(self.preprocessing[key]) for key in ("image_mean", "image_std"))
         return ((scaled - mean) / spread).to(self.dtype)

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv2d, max_pool2d
 
-from selftalk_ros.models.fast.checkpoint import Checkpoint, Layer
+from selftalk_ros.models.fast.checkpoint import Checkpoint
+from selftalk_ros.models.fast.int8 import Layer
 
 EPSILON = 1e-5
 

@@ -8,6 +8,7 @@ import logging
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,13 +20,14 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.functional import gelu, linear, normalize
+from torch.nn.functional import linear, normalize
 from tqdm import tqdm
 
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.pretrained import Pretrained
-from selftalk_ros.models.fast.vit import Block, Vit
+from selftalk_ros.models.fast.transformer import Block, FeedForward
+from selftalk_ros.models.fast.vit import SIGLIP, Vit
 from selftalk_ros.models.presets import Part, Preset
 from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 
@@ -90,8 +92,9 @@ class _PoolingHead:
         self._score = (keys * probe).sum(1) * probe.shape[1] ** -0.5
         self._value = value[0].clone(), value[1].clone()
         self._merge = weights.linear("attention.out_proj")
-        self._norm = weights.norm("layernorm", config["layer_norm_eps"])
-        self._up, self._down = weights.linear("mlp.fc1"), weights.linear("mlp.fc2")
+        self._feed_forward = FeedForward(
+            weights, ("layernorm", "mlp.fc1", "mlp.fc2"), SIGLIP.sized(config)
+        )
 
     def __call__(self, patches: Tensor, boxes: Tensor) -> Tensor:
         across = round(len(patches) ** 0.5)
@@ -102,7 +105,7 @@ class _PoolingHead:
         shares = (linear(patches, self._score).T[:, None].float() + covered.log()).softmax(-1)
         values = linear(patches, *self._value).unflatten(1, (self._heads, -1)).transpose(0, 1)
         states = self._merge((shares.to(values.dtype) @ values).transpose(0, 1).flatten(1))
-        return states + self._down(gelu(self._up(self._norm(states))))
+        return self._feed_forward(states)
 
 
 class _NameVectors:
@@ -111,32 +114,25 @@ class _NameVectors:
     def __init__(self, weights: Checkpoint, config: Mapping[str, Any], folder: Path) -> None:
         self._weights, self._config, self._folder = weights, config, folder
         self._lock = threading.Lock()
-        self._last: tuple[Sequence[str], Vectors] | None = None
+        head = weights.tensor("head.weight", torch.float32).cpu().numpy()
+        digest = hashlib.sha256(PROMPT.encode() + head.tobytes()).hexdigest()[:16]
+        self._file = Path(hub.constants.HF_ASSETS_CACHE) / "selftalk_ros" / f"names-1-{digest}.npz"
+        self._known: dict[str, Vectors] = {}
+        with (
+            suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+            np.load(self._file) as it,
+        ):
+            self._known = dict(zip(it["names"].tolist(), it["vectors"], strict=True))
 
     def __call__(self, names: Sequence[str]) -> Vectors:
         with self._lock:
-            if self._last is None or self._last[0] != names:
-                known = self._read()
-                if new := [name for name in dict.fromkeys(names) if name not in known]:
-                    known |= zip(new, self._encode(new), strict=True)
-                    self._write(known)
-                self._last = names, np.array([known[name] for name in names])
-            return self._last[1]
+            if new := [name for name in dict.fromkeys(names) if name not in self._known]:
+                self._known |= zip(new, self._encode(new), strict=True)
+                self._write()
+            return np.array([self._known[name] for name in names])
 
-    def _file(self) -> Path:
-        head = self._weights.tensor("head.weight", torch.float32).cpu().numpy()
-        digest = hashlib.sha256(PROMPT.encode() + head.tobytes()).hexdigest()[:16]
-        return Path(hub.constants.HF_ASSETS_CACHE) / "selftalk_ros" / f"names-1-{digest}.npz"
-
-    def _read(self) -> dict[str, Vectors]:
-        try:
-            with np.load(self._file()) as stored:
-                return dict(zip(stored["names"].tolist(), stored["vectors"], strict=True))
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
-            return {}
-
-    def _write(self, known: Mapping[str, Vectors]) -> None:
-        file = self._file()
+    def _write(self) -> None:
+        file, known = self._file, self._known
         draft = file.with_suffix(f".{os.getpid()}.npz")
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -162,11 +158,11 @@ class _NameVectors:
         tokenizer.enable_truncation(len(positions))
         tokens = torch.tensor([tokenizer.encode(PROMPT.format(name)).ids for name in names])
         del tokenizer
-        states = weights.mapped("embeddings.token_embedding.weight")[tokens].to(positions)
-        states += positions
-        layers = range(config["num_hidden_layers"])
-        for number in tqdm(layers, f"Learning {len(names)} names, once", leave=False, delay=2):
-            block = Block(weights / f"encoder.layers.{number}", config)
+        words = replace(weights, device=tokens.device).table("embeddings.token_embedding")
+        states = words(tokens).to(positions) + positions
+        layers = weights.numbered("encoder.layers", config["num_hidden_layers"])
+        for layer in tqdm(layers, f"Learning {len(names)} names, once", leave=False, delay=2):
+            block = Block(layer, SIGLIP.sized(config))
             for batch in states.split(_BATCH):
                 batch.copy_(block(batch))
         last = weights.norm("final_layer_norm", config["layer_norm_eps"])(states[:, -1])

@@ -6,8 +6,6 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,10 +14,10 @@ from torch import Tensor
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.fast.branches import Branch, Branches
+from selftalk_ros.models.fast.branches import Branch, Branches, WithLlama
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.llama import SLOTS, Llama
-from selftalk_ros.models.fast.pretrained import Pretrained, side_of
+from selftalk_ros.models.fast.pretrained import side_of
 from selftalk_ros.models.fast.vit import Vit
 from selftalk_ros.models.presets import Part
 
@@ -46,7 +44,7 @@ _VISION = {"num_hidden_layers": 12, "layer_norm_eps": 1e-6}
 _TEXT = {"num_hidden_layers": 32}
 
 
-class SmolVlm(Pretrained):
+class SmolVlm(WithLlama):
     cheap_batch = 20
     """So many questions take little longer than half as many: reading the weights is the cost."""
 
@@ -106,7 +104,7 @@ class SmolVlmImage:
     def __init__(self, model: SmolVlm, vectors: Tensor) -> None:
         self._model = model
         self._vectors = vectors
-        self._listing: tuple[str, Tensor] | None = None
+        self._last: tuple[list[int], Tensor] | None = None
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
         return self.ask_about((), openers, seed)
@@ -119,11 +117,7 @@ class SmolVlmImage:
         examples = EXAMPLES
         if things:
             examples = EXAMPLES_ABOUT.format(things=", ".join(things), last=things[-1].split()[-1])
-        if self._listing is None or self._listing[0] != examples:
-            self._listing = (
-                examples,
-                self._read([*self._turn(INSTRUCTION), *model.tokens(examples)]),
-            )
+        listing = self._prompt([*self._turn(INSTRUCTION), *model.tokens(examples)])
         chance = None if seed is None else np.random.default_rng(seed)
 
         def choose(states: Tensor) -> list[Choice]:
@@ -137,7 +131,7 @@ class SmolVlmImage:
 
         openers = [opener or "What" for opener in openers]
         starts = [model.tokens(f" {opener}")[:LONGEST_TEXT] for opener in openers]
-        endings = self._complete(self._listing[1], starts, choose, LONGEST_ENDING, STRAGGLERS)
+        endings = self._complete(listing, starts, choose, LONGEST_ENDING, STRAGGLERS)
         return [
             opener + ending if ending.endswith("?") else ""
             for opener, (ending, _) in zip(openers, endings, strict=True)
@@ -148,7 +142,7 @@ class SmolVlmImage:
         starts = [self._turn(question, BRIEFLY) for question in questions]
         return [
             Answer(text.strip(" .\n").lower() if probability else "", probability)
-            for text, probability in self._complete(self._picture, starts, self._likeliest)
+            for text, probability in self._complete(self._prompt([]), starts, self._likeliest)
         ]
 
     @torch.inference_mode()
@@ -157,7 +151,7 @@ class SmolVlmImage:
         yes, no = self._model.tokens(" Yes No")
         odds: list[float] = []
         for batch in _fitting(list(map(len, turns))):
-            states = Branches(self._model, self._picture).begin([turns[i] for i in batch])
+            states = Branches(self._model, self._prompt([])).begin([turns[i] for i in batch])
             logits = self._logits(states)
             odds += (logits[:, yes] - logits[:, no]).tolist()
         return odds
@@ -175,29 +169,23 @@ class SmolVlmImage:
         ratings: list[list[float]] = [[] for _ in questions]
         for batch in _fitting([sum(map(len, tree.values())) for tree in trees]):
             tree = {branch: tokens for i in batch for branch, tokens in trees[i].items()}
-            states = Branches(model, self._picture).extend(tree)
+            states = Branches(model, self._prompt([])).extend(tree)
             leaves = [branch for branch in tree if len(branch) == 2]
             rows = [torch.cat([states[leaf[:1]][-1:], states[leaf]]) for leaf in leaves]
-            scores = self._logits(torch.cat(rows)).log_softmax(-1)
-            # The last row of each answer is scored on ending, and the others on its next token.
-            wanted = model.tensor([token for leaf in leaves for token in (*tree[leaf], 0)])
-            words, ended = scores.gather(1, wanted[:, None])[:, 0], scores[:, ends].logsumexp(1)
-            going_on, ending = torch.stack([words, ended]).tolist()
-            for leaf, stop in zip(leaves, accumulate(map(len, rows)), strict=True):
-                spelt = sum(going_on[stop - 1 - len(tree[leaf]) : stop - 1])
-                ratings[leaf[0]].append(math.exp(spelt + ending[stop - 1]))
+            scores = self._logits(torch.cat(rows)).log_softmax(-1).split(list(map(len, rows)))
+            for leaf, each in zip(leaves, scores, strict=True):
+                spelt = each[range(len(tree[leaf])), tree[leaf]].sum()
+                ratings[leaf[0]].append(math.exp(spelt + each[-1, ends].logsumexp(0)))
         return ratings
 
-    @cached_property
-    def _picture(self) -> Tensor:
-        return self._listing[1][:, :, : len(self._vectors)] if self._listing else self._read([])
-
-    def _read(self, tokens: Sequence[int]) -> Tensor:
-        """The prompt that is the picture and then these, from one pass."""
-        model, branches = self._model, Branches(self._model)
-        vectors = torch.cat([self._vectors, model.llama.embed(model.tensor(tokens).long())])
-        branches.read(vectors, {(): len(vectors)})
-        return branches.as_prompt()
+    def _prompt(self, tokens: list[int]) -> Tensor:
+        """The picture and then these, from one pass. The latest is kept, with its beginnings."""
+        if self._last is None or self._last[0][: len(tokens)] != tokens:
+            model, branches = self._model, Branches(self._model)
+            vectors = torch.cat([self._vectors, model.llama.embed(model.tensor(tokens).long())])
+            branches.read(vectors, {(): len(vectors)})
+            self._last = tokens, branches.as_prompt()
+        return self._last[1][:, :, : len(self._vectors) + len(tokens)]
 
     def _turn(self, question: str, request: str = "") -> list[int]:
         model = self._model

@@ -11,9 +11,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate, normalize
 
-from selftalk_ros.models.fast.attention import attend, split_heads
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.int8 import for_many_rows
+from selftalk_ros.models.fast.transformer import Block, Style, projections
+
+# SmolVLM and SigLIP were trained with GELU's tanh form, which is within 0.001 of ours and slower.
+SIGLIP = Style(projections("layer_norm1", "self_attn"), ("layer_norm2", "mlp.fc1", "mlp.fc2"))
+BLIP = replace(SIGLIP, attention=("layer_norm1", "self_attn.qkv", "self_attn.projection"))
 
 
 class Vit:
@@ -24,19 +28,17 @@ class Vit:
         inputs = weights / "embeddings"
         self._embed = replace(inputs, int8=None).linear("patch_embedding")
         if "class_embedding" in inputs:
-            self._summary = inputs.tensor("class_embedding")
+            style, self._summary = BLIP, inputs.tensor("class_embedding")
             positions, resize = inputs.tensor("position_embedding")[0], _interpolated
         else:
             positions, resize = inputs.tensor("position_embedding.weight"), _sampled
-            self._summary = positions[None, :0]
+            style, self._summary = SIGLIP, positions[None, :0]
         own, grid = positions.tensor_split([self._summary.shape[1]])
         grid = grid.unflatten(0, (math.isqrt(len(grid)), -1))
         grids = [grid, resize(grid, side // self._patch)] if side else [grid]
         self._positions = {len(each): torch.cat([own, each.flatten(0, 1)]) for each in grids[::-1]}
-        self._blocks = [
-            Block(weights / f"encoder.layers.{number}", config)
-            for number in range(config["num_hidden_layers"])
-        ]
+        layers = weights.numbered("encoder.layers", config["num_hidden_layers"])
+        self._blocks = [Block(each, style.sized(config)) for each in layers]
         self._norm = weights.norm("post_layernorm", config["layer_norm_eps"])
 
     def __call__(self, picture: Tensor) -> Tensor:
@@ -57,8 +59,8 @@ class Vit:
         states = self._embedded(picture)
         sizes = torch.ones_like(states[0, :, :1], dtype=torch.float32)
         for block in self._blocks:
-            states, keys = block.attend(states, sizes.log().T.to(states.dtype))
-            states, sizes = _merged(states, sizes, keys[0].mean(0), count)
+            states, memory = block.attend(states, sizes.log().T.to(states.dtype))
+            states, sizes = _merged(states, sizes, memory[0].chunk(2)[0].mean(0), count)
             states = block.feed_forward(states)
         return self._norm(states), sizes.log().T.to(states.dtype)
 
@@ -91,29 +93,3 @@ def _sampled(grid: Tensor, across: int) -> Tensor:
     """SmolVLM's: each patch takes the vector of the place where its corner lies."""
     places = torch.arange(across) * len(grid) // across
     return grid[places][:, places]
-
-
-class Block:
-    def __init__(self, weights: Checkpoint, config: Mapping[str, Any]) -> None:
-        self._heads = config["num_attention_heads"]
-        self._norms = [weights.norm(f"layer_norm{n}", config["layer_norm_eps"]) for n in (1, 2)]
-        attention = weights / "self_attn"
-        if "qkv.weight" in attention:
-            self._project, self._merge = attention.linear("qkv"), attention.linear("projection")
-        else:
-            self._project = attention.linear("q_proj", "k_proj", "v_proj")
-            self._merge = attention.linear("out_proj")
-        self._up, self._down = weights.linear("mlp.fc1"), weights.linear("mlp.fc2")
-
-    def __call__(self, states: Tensor) -> Tensor:
-        return self.feed_forward(self.attend(states)[0])
-
-    def attend(self, states: Tensor, bias: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The new states, and the keys."""
-        heads = split_heads(self._project(self._norms[0](states)), 3 * self._heads)
-        queries, keys, values = heads.chunk(3, 1)
-        return states + self._merge(attend(queries, keys, values, bias)), keys
-
-    def feed_forward(self, states: Tensor) -> Tensor:
-        # SmolVLM was trained with GELU's tanh form, which is within 0.001 of this and slower.
-        return states + self._down(torch.ops.aten.gelu_(self._up(self._norms[1](states))))

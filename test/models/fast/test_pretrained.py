@@ -7,7 +7,9 @@ import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
+import huggingface_hub as hub
 import numpy as np
+import psutil
 import pytest
 import torch
 from fakes import photo
@@ -20,15 +22,18 @@ from benchmarks.workloads import TEXTS
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.fast import int8, pretrained
 from selftalk_ros.models.fast.blip import Blip
+from selftalk_ros.models.fast.detr import Detr
+from selftalk_ros.models.fast.siglip import SiglipEmbedder
 from selftalk_ros.models.fast.smolvlm import BRIEFLY, SmolVlm
+from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.models.loading import Models
 from selftalk_ros.models.presets import Part
 
 QUESTIONS = ["What is this?", "What color is the saucer under the cup on the table?"]
 CUP = photo("coffee")
 CPU = torch.device("cpu")
-X86 = [int8.FbgemmLinear, int8.OneDnnLinear] if platform.machine() == "x86_64" else []
-KERNELS = [*X86, int8.QnnpackLinear]
+X86 = [int8.fbgemm, int8.onednn] if platform.machine() == "x86_64" else []
+KERNELS = [*X86, int8.qnnpack]
 
 
 def stock_answer(model, processor, inputs, skip):
@@ -128,13 +133,20 @@ def test_smolvlm_takes_a_smaller_picture_exactly_as_stock_does(tmp_path):
 
 
 def test_the_asker_is_steered_and_looks_at_the_picture(default_models):
-    openers = ["What is the", "What kind of", "How many"] * 6
-    cat, cup = (default_models.look(photo(n)).ask(openers, 0) for n in ("chelsea", "coffee"))
-    begun = [q[: len(opener)] for q, opener in zip(cat, openers, strict=True)]
-    assert set(begun) - {""} == set(openers) and begun.count("") < len(openers) / 2
-    assert all(each in ("", opener) for each, opener in zip(begun, openers, strict=True))
+    openers = ["What is the", "What kind of", "What color is the"]
+    cat, cup = (default_models.look(photo(n)).ask(openers, None) for n in ("chelsea", "coffee"))
+    for question, opener in zip(cat + cup, openers * 2, strict=True):
+        assert question.startswith(opener) and question.endswith("?"), cat + cup
     assert re.search(r"\b(cat|animal)", " ".join(cat))
     assert not re.search(r"\b(cat|animal)", " ".join(cup))
+
+
+def test_of_a_sampled_batch_the_asker_drops_a_sixth_at_most(default_models):
+    asker, asked = default_models.asker, []
+    for name, things in (("chelsea", ["a cat"]), ("coffee", ["a cup", "a spoon"])):
+        image = asker.look(photo(name))
+        asked += [each for seed in (0, 1) for each in image.ask_about(things, asker.openers, seed)]
+    assert asked.count("") <= len(asked) / 6
 
 
 def test_the_asker_asks_about_the_things_that_it_is_told_of(default_models):
@@ -173,11 +185,11 @@ def test_weights_are_converted_in_the_background_but_not_for_models_that_have_go
     reads = []
 
     def models():
-        layer = int8.QnnpackLinear(lambda: reads.append(1) or torch.ones(8, 64), None)
+        layer = int8.Int8Linear(int8.qnnpack, lambda: reads.append(1) or torch.ones(8, 64), None)
         asker = SimpleNamespace(deferred=[layer, gate])
         return Models(default_models.preset, CPU, asker, None)
 
-    gate = int8.QnnpackLinear(lambda: opened.wait() and torch.ones(8, 64), None)
+    gate = int8.Int8Linear(int8.qnnpack, lambda: opened.wait() and torch.ones(8, 64), None)
     opened = threading.Event()
     kept = models()
     threads = [kept.prepare_in_background(), models().prepare_in_background()]
@@ -204,7 +216,19 @@ def test_int8_survives_a_huge_channel_and_rows_of_unlike_size(kind, width):
     rows[:, 7], weight[:, 7] = 60, 0
     rows[0] *= 1000
     exact = rows @ weight.T + bias
-    assert cosine_similarity(kind(lambda: weight, bias)(rows), exact).min() > 0.995
+    assert cosine_similarity(int8.Int8Linear(kind, lambda: weight, bias)(rows), exact).min() > 0.995
+
+
+def test_qnnpack_holds_each_weight_once():
+    weight = torch.randn(8192, 4096)
+    int8.qnnpack(weight[:8])  # whatever it sets up once
+    release_free_memory()
+    before = psutil.Process().memory_info().rss
+    layer = int8.Int8Linear(int8.qnnpack, lambda: weight, None)
+    for rows in (torch.randn(2, 4096), torch.rand(3, 4096)):
+        assert cosine_similarity(layer(rows), rows @ weight.T).min() > 0.995
+    release_free_memory()
+    assert psutil.Process().memory_info().rss - before < 1.5 * weight.numel()
 
 
 def test_a_folder_of_another_model_is_named(default_models, tmp_path):
@@ -225,13 +249,32 @@ def exact_models(default_models):
 
 
 def assert_agrees(reference, device, **options):
-    for kind, role in ((Blip, "answerer"), (SmolVlm, "asker")):
+    def load(kind, role):
         part = getattr(reference.preset, role)
-        model = kind(replace(part, options={**part.options, **options}), device)
+        return kind(replace(part, options={**part.options, **options}), device)
+
+    detr, siglip = load(Detr, "detector"), load(SiglipEmbedder, "embedder")
+    assert detr.dtype == (torch.float16 if options.get("cuda_graphs") else detr.dtype)
+    for picture in (CUP, np.full_like(CUP, 255)):
+        assert all(each.isfinite().all() for each in detr.predict(picture))
+        boxes = [(0, 0, 1, 1), (0.3, 0, 0.7, 0.7)]
+        alike = siglip.embed(picture, boxes) * reference.embedder.embed(picture, boxes)
+        assert alike.sum(1).min() > 0.97
+    ours, theirs = (
+        max(each.detect(CUP, ()), key=lambda found: (found.label == "cup", found.score))
+        for each in (detr, reference.detector)
+    )
+    assert ours.label == "cup" and ours.score == pytest.approx(theirs.score, abs=0.02)
+    assert ours.box == pytest.approx(theirs.box, abs=0.01)
+
+    # To "What is this?", rounding decides between "coffee" and "cup of coffee".
+    plain = ["What drink is in the cup?", QUESTIONS[1]]
+    for kind, role in ((Blip, "answerer"), (SmolVlm, "asker")):
+        model = load(kind, role)
         # SmolVLM answers only at its full size; its small picture is for asking.
         look = "look_closely" if kind is SmolVlm else "look"
         sight, expected = (getattr(each, look)(CUP) for each in (model, getattr(reference, role)))
-        for ours, theirs in zip(sight.answer(QUESTIONS), expected.answer(QUESTIONS), strict=True):
+        for ours, theirs in zip(sight.answer(plain), expected.answer(plain), strict=True):
             assert ours.text == theirs.text
             if kind is Blip or not model.deferred:
                 assert ours.confidence == pytest.approx(theirs.confidence, abs=0.1)
@@ -247,9 +290,14 @@ def test_cuda_agrees_with_the_cpu(exact_models, graphs):
 
 
 @pytest.mark.full
-def test_half_precision_in_the_shapes_of_cuda_graphs_does_not_overflow(exact_models, monkeypatch):
+def test_half_precision_in_the_shapes_of_cuda_graphs_does_not_overflow(
+    exact_models, monkeypatch, tmp_path
+):
     monkeypatch.setattr(pretrained, "precision", lambda device: torch.float16)
+    monkeypatch.setattr(hub.constants, "HF_ASSETS_CACHE", str(tmp_path))
     assert_agrees(exact_models, CPU, int8=False, cuda_graphs=True)
+    names = SiglipEmbedder(exact_models.preset.embedder, CPU).names(["cup"])
+    assert names[0] @ exact_models.embedder.names(["cup"])[0] > 0.995
 
 
 @pytest.mark.full
