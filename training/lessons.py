@@ -15,7 +15,6 @@ from torch import Tensor, nn
 from torch.optim import SGD, AdamW, Optimizer, RMSprop
 
 from selftalk_ros.models.papers.decoding import AskerNetwork, asker_network
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.papers.trained import Eye, TrainedAnswerer, TrainedAsker
 from selftalk_ros.models.papers.vis_lstm import VisLstm
 from selftalk_ros.models.papers.vocabulary import (
@@ -26,6 +25,7 @@ from selftalk_ros.models.papers.vocabulary import (
     padded,
     words_of,
 )
+from selftalk_ros.models.sections import Shape
 from training.checkpoint import History
 from training.data.samples import DataError, Sample
 from training.data.split import split_by_image

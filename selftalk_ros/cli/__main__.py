@@ -1,3 +1,3 @@
-from selftalk_ros.cli.main import main
+from selftalk_ros.cli.entry import main
 
 main()

@@ -4,14 +4,16 @@ import sys
 
 from selftalk_ros.cli.checks.report import report
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.heap import share_one_heap
+from selftalk_ros.core.shortage import report_shortages, shortage
 
 
 def main() -> None:
-    share_one_heap()
+    report_shortages()
     try:
         from selftalk_ros.cli.main import main as run
     except ImportError as error:
+        if shortage(error):
+            raise
         if sys.argv[1:2] != ["doctor"]:
             cause = f"{sys.executable} cannot import a library ({error})"
             sys.exit(f"Error: {cause}. Run `selftalk doctor` for the fix.")

@@ -22,6 +22,7 @@ from selftalk_ros.cli.recall import recall
 from selftalk_ros.cli.signals import ending_on_signals
 from selftalk_ros.cli.talk import talk
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.shortage import shortage
 
 
 class _Verbs(click.Group):
@@ -29,10 +30,11 @@ class _Verbs(click.Group):
         try:
             return super().invoke(ctx)
         except SelfTalkError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(shortage(error) or str(error)) from error
         except ImportError as error:
             raise click.ClickException(
-                f"{sys.executable} cannot import a library ({error}). "
+                shortage(error)
+                or f"{sys.executable} cannot import a library ({error}). "
                 "Run `selftalk doctor` for the fix."
             ) from error
 

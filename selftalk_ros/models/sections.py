@@ -3,11 +3,11 @@
 docs/presets.md and docs/models.md say what the keys mean.
 """
 
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.weights import HubWeights
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -81,6 +81,19 @@ class ServerSection(Section):
     side: PositiveInt = 768
     request: dict[str, Any] = {}
     openers: list[str] = []
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes that a network of the papers is built with."""
+
+    features: int
+    """Width of the CNN's output."""
+    word_size: int
+    hidden: int
+    dropout: float = 0.0
+    image_dropout: float = 0.0
+    image_scale: float = 1.0
 
 
 class CnnKeys(Keys):

@@ -1,4 +1,4 @@
-"""What to say when the node's Python lacks a library."""
+"""What to say when the node's Python lacks a library, or the memory for one."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from contextlib import contextmanager
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.libraries import node_remedy
+from selftalk_ros.core.shortage import shortage
 
 
 @contextmanager
 def needing_libraries() -> Iterator[None]:
     try:
         yield
-    except ImportError as error:
+    except Exception as error:
+        if message := shortage(error):
+            raise SelfTalkError(message) from error
+        if not isinstance(error, ImportError):
+            raise
         raise SelfTalkError(
             f"This node runs on {sys.executable}, the Python that built it, which cannot import "
             f"what it needs ({error}). {node_remedy(str(error))}"

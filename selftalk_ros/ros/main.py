@@ -8,6 +8,7 @@ import traceback
 from typing import TYPE_CHECKING, NoReturn
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.shortage import report_shortages, warn_of_a_tight_limit
 from selftalk_ros.models.heap import share_one_heap
 from selftalk_ros.ros.interruption import Interruption
 from selftalk_ros.ros.libraries import needing_libraries
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 
 def main(load: Loader = load_pipeline) -> NoReturn:
     share_one_heap()  # before any thread has one of its own
+    report_shortages()
+    warn_of_a_tight_limit(lambda text: print(f"[WARN] [selftalk]: {text}", file=sys.stderr))
     try:
-        status = _run(load, Interruption())
+        with needing_libraries():
+            status = _run(load, Interruption())
     except Exception as error:
         cause = error if isinstance(error, SelfTalkError) else traceback.format_exc()
         print(f"[FATAL] [selftalk]: {cause}", file=sys.stderr)
@@ -32,13 +36,12 @@ def main(load: Loader = load_pipeline) -> NoReturn:
 
 
 def _run(load: Loader, interruption: Interruption) -> int:
-    with needing_libraries():
-        import rclpy
-        from rclpy.exceptions import ParameterException
-        from rclpy.executors import SingleThreadedExecutor
-        from rclpy.signals import SignalHandlerOptions
+    import rclpy
+    from rclpy.exceptions import ParameterException
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
 
-        from selftalk_ros.ros.node import CompanionNode
+    from selftalk_ros.ros.node import CompanionNode
 
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.core.shortage import warn_of_a_tight_limit
 from selftalk_ros.models.heap import importing_torch
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def start_models(
     for weights in read_preset(settings.model).hub_weights:
         weights.fetch()
     note(f"Loading the model {settings.model}...")
+    warn_of_a_tight_limit(warn)
     with importing_torch():
         from selftalk_ros.models.loading import load_models
 

@@ -7,18 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from selftalk_ros.core.errors import ImageError
-
-# How NumPy, OpenCV, SQLite, FFmpeg and the decompressors say it, each with an error of its own.
-_NO_MEMORY = re.compile(r"(out of|insufficient|not enough|allocate) memory|alloc\w* (error|fail)")
-
-
-def lacks_memory(error: BaseException | None) -> bool:
-    """Whether this error, or one that led to it, came of memory running out."""
-    while error:
-        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error).lower()):
-            return True
-        error = error.__cause__
-    return False
+from selftalk_ros.core.shortage import lacks_memory
 
 
 @contextmanager

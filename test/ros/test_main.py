@@ -77,6 +77,15 @@ def test_a_missing_library_names_the_interpreter_and_the_fix(start, tmp_path, li
     assert fix in line
 
 
+@pytest.mark.parametrize("megabytes", [50, 2000, 4500])
+def test_too_little_address_space_is_named_with_no_traceback(start, megabytes):
+    """It strikes in ROS's libraries, in torch's, and in the weights."""
+    companion = start(["prlimit", f"--as={megabytes}000000", *INSTALLED])
+    assert companion.ends() == 1
+    assert "ulimit -v" in companion.says("Memory ran out")
+    assert "Traceback" not in companion.log and "colcon" not in companion.log
+
+
 @SIGNALS
 def test_a_signal_while_the_real_models_load_from_a_shell_without_the_venv(start, number):
     companion = start(INSTALLED, env={"PATH": os.defpath, "VIRTUAL_ENV": ""})

@@ -10,6 +10,7 @@ from selftalk_ros.cli.checks import jetson
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.libraries import LIBRARIES
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.core.shortage import shortage
 
 
 def check(settings: Settings) -> str:
@@ -31,6 +32,8 @@ def _fault(module: str) -> str:
     try:
         import_module(module)
     except Exception as error:  # A mismatched binary raises more kinds than ImportError.
+        if shortage(error):
+            raise
         absent = isinstance(error, ModuleNotFoundError) and module.startswith(str(error.name))
         return "missing" if absent else str(error).strip().partition("\n")[0] or repr(error)
     # `packaging` may itself be missing, and a library from apt may have no record.

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.core.shortage import shortage
 
 CHECKS = ("interpreter", "jetson", "device", "weights", "server", "speech", "listening", "ros")
 
@@ -18,9 +19,10 @@ def report(settings: Settings, show: Callable[[str, str], None]) -> bool:
             finding = import_module(f"{__package__}.{name}").check(settings)
             passed = True
         except SelfTalkError as error:
-            finding = str(error)
+            finding = shortage(error) or str(error)
         except Exception as error:  # A broken library can raise anything.
-            finding = f"Cannot be checked ({type(error).__name__}: {error}). Mend the interpreter."
+            cause = f"{type(error).__name__}: {error}"
+            finding = shortage(error) or f"Cannot be checked ({cause}). Mend the interpreter."
         sound &= passed
         if finding:
             show("ok   " if passed else "FAULT", f" {name:11}  {finding}")

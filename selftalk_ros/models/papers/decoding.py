@@ -10,8 +10,8 @@ from torch import Tensor
 
 from selftalk_ros.models.papers.lstm_asker import LstmAsker
 from selftalk_ros.models.papers.multimodal_rnn import MultimodalRnn
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.papers.vocabulary import END, PAD, START, UNKNOWN
+from selftalk_ros.models.sections import Shape
 
 AskerNetwork: TypeAlias = MultimodalRnn | LstmAsker
 State: TypeAlias = tuple[Tensor, ...]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from selftalk_ros.models.papers.shape import Shape
+from selftalk_ros.models.sections import Shape
 
 
 class ImageInput(nn.Module):

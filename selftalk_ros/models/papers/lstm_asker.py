@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from selftalk_ros.models.papers.image_input import ImageInput
-from selftalk_ros.models.papers.shape import Shape
+from selftalk_ros.models.sections import Shape
 
 FUSED = 1024
 

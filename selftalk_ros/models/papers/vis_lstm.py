@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from selftalk_ros.models.papers.image_input import ImageInput
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.papers.vocabulary import PAD
+from selftalk_ros.models.sections import Shape
 
 
 class VisLstm(nn.Module):

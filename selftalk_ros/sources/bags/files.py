@@ -16,8 +16,8 @@ import zstandard
 from rosbags import rosbag1, rosbag2
 
 from selftalk_ros.core.errors import Warn
+from selftalk_ros.core.shortage import lacks_memory
 from selftalk_ros.sources.bags.scans import Scan, scan_mcap, scan_ros1, scan_sqlite
-from selftalk_ros.sources.faults import lacks_memory
 from selftalk_ros.sources.messages import Channel, Record
 from selftalk_ros.sources.streams import SourceError, files_in
 

@@ -6,9 +6,9 @@ from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.papers.cnn import Cnn, square
 from selftalk_ros.models.papers.decoding import asker_network, likeliest, sample
 from selftalk_ros.models.papers.image_input import ImageInput
-from selftalk_ros.models.papers.shape import Shape
 from selftalk_ros.models.papers.vis_lstm import VisLstm
 from selftalk_ros.models.papers.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, padded
+from selftalk_ros.models.sections import Shape
 
 SHAPE = Shape(features=10, word_size=6, hidden=8)
 ASKERS = ["multimodal_rnn", "image_only", "one_hot", "word_vector"]
