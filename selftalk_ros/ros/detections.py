@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from geometry_msgs.msg import Point
 from rclpy.lifecycle import LifecycleNodeMixin
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
@@ -83,5 +82,5 @@ def event_message(event: core.Event, frame: Frame) -> Any:
     if thing.position and (camera := frame.geometry.camera):
         message.has_position = True
         message.position.header = messages.header(camera.frame_id, frame.stamp_ns)
-        message.position.point = Point(**dict(zip("xyz", map(float, thing.position), strict=True)))
+        message.position.point = messages.point(thing.position)
     return message

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import array
+from collections.abc import Sequence
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -28,18 +29,22 @@ def question_answer(exchange: Exchange) -> Any:
     return QuestionAnswer(header=about, **exchange.message_fields())
 
 
+def point(position: Sequence[float]) -> Any:
+    """Humble refuses an int or a NumPy float32 where a message has a float."""
+    x, y, z = map(float, position)
+    return Point(x=x, y=y, z=z)
+
+
 def pose(place: Pose) -> Any:
-    return PoseMessage(
-        position=Point(**dict(zip("xyz", place.position, strict=True))),
-        orientation=Quaternion(**dict(zip("xyzw", place.orientation, strict=True))),
-    )
+    x, y, z, w = map(float, place.orientation)
+    return PoseMessage(position=point(place.position), orientation=Quaternion(x=x, y=y, z=z, w=w))
 
 
 def observation(found: recall.Observation) -> Any:
     entry = found.entry
     message = Observation(
         thing=found.thing,
-        similarity=found.similarity,
+        similarity=float(found.similarity),
         time=header("", entry.time_ns).stamp,
         run=entry.run,
         corrected=found.corrected,
@@ -50,7 +55,7 @@ def observation(found: recall.Observation) -> Any:
     )
     if found.position:
         message.position.header = header(found.frame_id, entry.exchange.stamp_ns)
-        message.position.point = Point(**dict(zip("xyz", found.position, strict=True)))
+        message.position.point = point(found.position)
     if entry.pose:
         message.pose.header = header(entry.pose.frame_id, entry.exchange.stamp_ns)
         message.pose.pose = pose(entry.pose)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from geometry_msgs.msg import Point, Pose, Vector3
+from geometry_msgs.msg import Pose, Vector3
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA, Header
@@ -114,5 +114,4 @@ def _marker(
 
 
 def _at(position: Sequence[float]) -> Any:
-    x, y, z = map(float, position)
-    return Pose(position=Point(x=x, y=y, z=z))
+    return Pose(position=messages.point(position))

@@ -9,10 +9,12 @@ import pytest
 import rclpy
 import rgbd
 from bags import START
+from fakes import photo
 from geometry_msgs.msg import PoseWithCovarianceStamped
+from nav_msgs.msg import Odometry
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rgbd import Drive, ball_error, rgbd_bag, serialise
-from robot import LATCHED, new_namespace, raw, scene
+from robot import INSTALLED, LATCHED, new_namespace, raw, scene
 
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
@@ -23,7 +25,7 @@ from selftalk_ros.ros.programs import executable, started
 from selftalk_ros.ros.running import message_class
 from selftalk_ros.sources.decode import decode_raw
 from selftalk_ros.sources.messages import Channel, Record
-from selftalk_ros.srv import Ask
+from selftalk_ros.srv import Ask, Recall
 
 COLOUR, INFO, DEPTH = "/camera/color/image_raw", "/camera/color/camera_info", Drive.depth_topic
 QOS = {"/tf_static": LATCHED, "/tf": QoSProfile(depth=200), DEPTH: qos_profile_sensor_data}
@@ -163,6 +165,24 @@ def test_a_parked_robot_gets_its_pose_after_its_first_frames(start, film):
     journal = Journal(Path(companion.health("journal")[1]["path"]))
     assert journal.find(first.id).pose is None
     assert companion.wait(lambda: journal.find(asked.id)).pose.position == (4, 0, 0)
+
+
+@pytest.mark.full
+def test_the_things_before_a_parked_robot_get_the_pose_once_it_comes(start, film):
+    companion = start(INSTALLED, questions=1, pose_topic="odom")
+    companion.says("Watching", 300)
+    film(companion.topic, raw(photo("chelsea"), "parked"))
+    companion.talks_about("parked", 120)
+
+    def cats():
+        return companion.call(Recall, "recall", 120, text="cat").observations
+
+    assert not companion.wait(cats, 120)[0].has_pose
+    odometry = Odometry()
+    odometry.header.frame_id, odometry.pose.pose.position.x = "odom_wheel", 4.0
+    film(companion.topic.replace("camera", "odom"), odometry, rate=30)
+    [cat] = companion.wait(lambda: [each for each in cats() if each.has_pose], 120)
+    assert (cat.pose.header.frame_id, cat.pose.pose.position.x) == ("odom_wheel", 4)
 
 
 def test_a_bare_camera_lacks_nothing(rig):

@@ -99,8 +99,9 @@ class Bag:
         for role, setting in SETTINGS.items():
             choices = [name for name, kind in self.types.items() if kind in KINDS[role]]
             if role in self.topics and self.topics[role] not in choices:
+                what = "poses" if role == "pose" else role
                 raise SourceError(
-                    f"The bag {path} has no {role} on {getattr(settings, setting)}. "
+                    f"The bag {path} has no {what} on {getattr(settings, setting)}. "
                     f"It has: {', '.join(sorted(choices)) or 'none'}."
                 )
 
