@@ -14,9 +14,10 @@ from training import command
 from training.understanding import measuring, natural
 from training.understanding.grammar import Example, Grammar, from_templates
 
-EPOCHS = 5
-TEMPLATES, REPEATS = 0.6, 2
-"""An epoch has this share of the templates' sentences, and each natural one so many times."""
+STOCK = 3  # words of a phrase, such as "be quiet", that anyone would use and so is never held out
+EPOCHS = 7
+TEMPLATES = 0.3
+"""An epoch has this share of the templates' sentences, and every natural one."""
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -37,11 +38,14 @@ def train(out: Path, scale: float, seed: int) -> None:
         return tuple(word for word in words if word not in ",?")
 
     cases = measuring.read_cases(measuring.SLOTS.read_text("utf-8"))
-    held_out = {plain(word for word, _, _ in tagger.split(case.text)) for case in cases}
+    texts = [case.text for case in cases]
+    texts += [text for file in measuring.SCORING.glob("*.tsv") for _, text in measuring.acts(file)]
+    held_out = {plain(word for word, _, _ in tagger.split(text)) for text in texts}
+    held_out = {each for each in held_out if len(each) > STOCK}
     grammar, chance, sentences = Grammar(), random.Random(seed), list(natural.read_sentences())
 
     def epoch(number: int) -> list[Example]:
-        drawn = [each for each in sentences * REPEATS if chance.random() < scale]
+        drawn = [each for each in sentences if chance.random() < scale]
         examples = from_templates(EPOCHS * seed + number, TEMPLATES * scale)
         examples += [natural.example(each, grammar, chance) for each in drawn]
         return [each for each in examples if each.words and plain(each.words) not in held_out]

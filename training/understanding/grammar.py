@@ -20,7 +20,7 @@ QUESTION_MARK = {**dict.fromkeys(ASKING, 0.5), "help": 0.4, "foreign": 0.4, "req
 QUESTION_MARK |= dict.fromkeys(("open", "sure", "why", "repeat", "watches", "banter"), 0.5)
 STRAY_QUESTION_MARK, LED_IN = 0.02, 0.06
 # "orange" is a colour as well as a thing, wherever it stands.
-SHARED_CLASSES = frozenset(["thing", "color", "material", "state"])
+SHARED_CLASSES = frozenset(["thing", "color", "material", "state", "action"])
 
 _PIECE = re.compile(r"<[^>]+>|\{\S+ |[(|)}]|[^<{(|)}]+")
 

@@ -72,22 +72,28 @@ def household_act(meaning: Meaning) -> str:
     return "unwatch" if meaning.kind in ("unwatch", "watches") else meaning.intent
 
 
+def acts(file: Path) -> Iterator[tuple[str, str]]:
+    """Each line's act and sentence."""
+    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
+        act, tab, text = line.strip().partition("\t")
+        if tab:
+            yield act.lower(), text
+        elif act:
+            raise SelfTalkError(f"{file}, line {number}: it needs an act, a tab and a sentence.")
+
+
 def read_acts(parser: Parser, file: Path) -> list[tuple[str, str, str]]:
     """Each line's act, the act that the parser takes it for, and its sentence.
 
     A lesson is read as the reply to the first ordinary question that it fits.
     """
     questions, read = parser.queries(ORDINARY), []
-    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
-        act, tab, text = line.strip().partition("\t")
-        if act and not tab:
-            raise SelfTalkError(f"{file}, line {number}: it needs an act, a tab and a sentence.")
-        if act:
-            meanings = (parser.understand(text, last) for last in questions)
-            meaning = first = next(meanings)
-            if first.kind in ("misfit", "unknown"):
-                meaning = next((each for each in meanings if each.lesson), first)
-            read.append((act.lower(), household_act(meaning), text))
+    for act, text in acts(file):
+        meanings = (parser.understand(text, last) for last in questions)
+        meaning = first = next(meanings)
+        if first.kind in ("misfit", "unknown"):
+            meaning = next((each for each in meanings if each.lesson), first)
+        read.append((act, household_act(meaning), text))
     return read
 
 

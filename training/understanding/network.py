@@ -19,6 +19,7 @@ from selftalk_ros.language.understanding.tagger import ACTS, ATTRIBUTES, CLASSES
 from training.understanding.grammar import Example
 
 RANK = 16
+MASKED = 0.04  # share of the word pieces that are hidden, so that no one word decides
 BATCH, LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 48, 2e-3, 0.02, 0.1, 0.01
 _IGNORED = -100
 
@@ -53,12 +54,17 @@ class Network(nn.Module):
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
         encoded = self._tokenizer.encode_batch([*map(list, sentences)], is_pretokenized=True)
+        owners = torch.tensor([[-1 if w is None else w for w in e.word_ids] for e in encoded])
+        ids = torch.tensor([each.ids for each in encoded])
+        if self.training and ids.shape[1] > 8:
+            ids[(torch.rand(ids.shape) < MASKED) & (owners >= 0)] = self._tokenizer.token_to_id(
+                "[MASK]"
+            )
         states = self.bert(
-            torch.tensor([each.ids for each in encoded]),
+            ids,
             torch.tensor([each.attention_mask for each in encoded]),
             output_hidden_states=True,
         ).hidden_states
-        owners = torch.tensor([[-1 if w is None else w for w in e.word_ids] for e in encoded])
         shares = (torch.arange(max(map(len, sentences)))[:, None] == owners[:, None]).float()
         pieces = torch.cat([states[layer] for layer in tagger.LAYERS], dim=-1)
         words = functional.normalize(shares, p=1, dim=-1) @ pieces
