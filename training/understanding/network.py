@@ -19,7 +19,8 @@ from selftalk_ros.language.understanding.tagger import ACTS, ATTRIBUTES, CLASSES
 from training.understanding.grammar import Example
 
 RANK = 16
-MASKED = 0.04  # share of the word pieces that are hidden, so that no one word decides
+MASKED, SHORT = 0.04, 8
+"""So that no one word decides, this share is hidden of a sentence with more pieces than that."""
 BATCH, LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 48, 2e-3, 0.02, 0.1, 0.01
 _IGNORED = -100
 
@@ -42,6 +43,7 @@ class Network(nn.Module):
         super().__init__()
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_padding()
+        self._mask = self._tokenizer.get_vocab()["[MASK]"]
         self.bert = BertModel.from_pretrained(
             folder, add_pooling_layer=False, hidden_dropout_prob=0, attention_probs_dropout_prob=0
         ).requires_grad_(False)
@@ -56,10 +58,9 @@ class Network(nn.Module):
         encoded = self._tokenizer.encode_batch([*map(list, sentences)], is_pretokenized=True)
         owners = torch.tensor([[-1 if w is None else w for w in e.word_ids] for e in encoded])
         ids = torch.tensor([each.ids for each in encoded])
-        if self.training and ids.shape[1] > 8:
-            ids[(torch.rand(ids.shape) < MASKED) & (owners >= 0)] = self._tokenizer.token_to_id(
-                "[MASK]"
-            )
+        if self.training and ids.shape[1] > SHORT:
+            hidden = (torch.rand(ids.shape) < MASKED) & (owners >= 0)
+            ids[hidden] = self._mask
         states = self.bert(
             ids,
             torch.tensor([each.attention_mask for each in encoded]),
