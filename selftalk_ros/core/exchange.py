@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 from typing import Literal, TypeAlias
 
 from selftalk_ros.core.query import Certainty, Fact, Query
-from selftalk_ros.core.scene import Thing
+from selftalk_ros.core.scene import EventKind, Thing
 
-Cause: TypeAlias = Literal["view", "appeared", "gone", "moved", "person", "distress"]
+Cause: TypeAlias = Literal["view", "person"] | EventKind
 Origin: TypeAlias = Literal["asker", "scene", "person"]
 
 

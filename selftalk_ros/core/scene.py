@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from selftalk_ros.core.frame import Box, Frame, View
 
 Point: TypeAlias = tuple[float, float, float]
-EventKind: TypeAlias = Literal["appeared", "gone", "moved"]
+EventKind: TypeAlias = Literal["appeared", "gone", "moved", "activity", "on_floor", "distress"]
+URGENT = ("on_floor", "distress")
+"""These are told before anything else, and aloud even when the robot is muted."""
 
 PERSON = "person"
 
@@ -66,6 +68,8 @@ class Event:
     """It happened while the robot was not looking."""
     ground: str = ""
     """The label of what the thing is on, or was on."""
+    activity: str = ""
+    """What a person has begun to do: "having a drink"."""
 
 
 @dataclass(frozen=True, eq=False)

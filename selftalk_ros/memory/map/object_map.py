@@ -197,7 +197,7 @@ class ObjectMap(Memory):
         relation, landmark = placement(known, self.get) if known else ("", None)
         room = known.room if known and event.since_last_visit else scene.room
         where = room, relation, landmark.label if landmark else ""
-        how = event.by_person, event.again, event.since_last_visit
+        how = event.by_person, event.again, event.since_last_visit, event.activity
         thing = known.id if known else 0
         self._index.put(MappedEvent(new_id(), event.kind, label, moment, thing, *where, *how))
         self._person_seen = scene.time if label == PERSON else self._person_seen

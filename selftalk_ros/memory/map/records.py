@@ -77,6 +77,7 @@ class MappedEvent:
     by_person: bool = False
     again: bool = False
     since_last_visit: bool = False
+    activity: str = ""
 
     @property
     def whereabouts(self) -> Whereabouts:
