@@ -75,7 +75,7 @@ class UnitCheck:
             why = "does not fit the camera's motion" if self._by_motion < 0 else "is not likely"
             raise ImageError(
                 "unit",
-                f"It would put the scene {middle:.3g} m away, which {why}. Set depth_scale to the "
+                f"It would put the scene {middle:.4g} m away, which {why}. Set depth_scale to the "
                 "metres in its unit: 1, or 0.001 for millimetres, or 0.00025 for quarters of one.",
             )
         return np.where((depth >= NEAREST) & (depth <= FARTHEST), depth, np.float32("nan"))
