@@ -101,7 +101,7 @@ def verdict(now: Figure, earlier: Figure) -> str:
     word = "better" if higher == (now.better == "higher") else "worse"
     chance = p_value(now, earlier)
     if chance < SIGNIFICANT:
-        return f"{word.upper()} (p = {chance:.3f})"
+        return f"{word.upper()} (p {f'= {chance:.3f}' if chance >= 0.001 else '< 0.001'})"
     return f"{word}, within chance"
 
 

@@ -81,6 +81,7 @@ class Robot:
         """As `selftalk chat` does, about a picture that is no longer in view."""
         pipeline = _pipeline(self._models)
         pipeline.talker.confirm(pipeline.look(Frame(read_image(image))))
+        pipeline.settle()
         turns = (pipeline.conversation.reply(Request(each), None) for each in questions)
         return [turn.exchange.as_json() for turn in turns]
 
