@@ -19,7 +19,7 @@ from safetensors.torch import save_file
 
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.loading import load_models
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from training.data.load import read_samples
 from training.distributed import ProcessGroup
 from training.lessons import Lessons

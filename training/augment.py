@@ -17,7 +17,7 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.tables import as_text
 from selftalk_ros.models.interfaces import Asking
 from selftalk_ros.models.loading import Models, load_models
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.sources.pictures import SUFFIXES
 from selftalk_ros.sources.streams import files_in

@@ -17,11 +17,11 @@ from torch.optim import SGD, AdamW, Optimizer, RMSprop
 from selftalk_ros.models.papers.decoding import AskerNetwork, asker_network
 from selftalk_ros.models.papers.trained import Eye, TrainedAnswerer, TrainedAsker
 from selftalk_ros.models.papers.vis_lstm import VisLstm
-from selftalk_ros.models.papers.vocabulary import (
+from selftalk_ros.models.papers.words import (
     END,
     SPECIALS,
     START,
-    Vocabulary,
+    WordIndex,
     padded,
     words_of,
 )
@@ -59,7 +59,7 @@ class Lessons:
         self.recipe, self.out, self.group = recipe, out, group
         self.train, self.validation = split_by_image(samples, recipe.validation, recipe.seed)
         counts = Counter(word for sample in self.train for word in words_of(sample.question))
-        self.vocabulary = Vocabulary(sorted(w for w, n in counts.items() if n >= recipe.min_count))
+        self.vocabulary = WordIndex(sorted(w for w, n in counts.items() if n >= recipe.min_count))
         if not self.vocabulary.words:
             raise DataError(f"No word occurs {recipe.min_count} times. Lower min_count.")
         self.vectors = word_vectors(recipe.word_vectors, self.vocabulary.words)

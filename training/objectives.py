@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 from selftalk_ros.models.papers.cnn import Cnn
 from selftalk_ros.models.papers.decoding import AskerNetwork
 from selftalk_ros.models.papers.vis_lstm import VisLstm
-from selftalk_ros.models.papers.vocabulary import PAD, UNKNOWN
+from selftalk_ros.models.papers.words import PAD, UNKNOWN
 
 
 class NextWord(nn.Module):

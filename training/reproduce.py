@@ -11,7 +11,7 @@ import torch
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.loading import load_models
-from selftalk_ros.models.papers.trained import Answering, Asking, TrainedAsker
+from selftalk_ros.models.papers.trained import AnswererView, AskerView, TrainedAsker
 from selftalk_ros.sources.decode import read_image
 from training import plots
 from training.command import PATH, changes_option, device_option, out_option, run, say
@@ -55,7 +55,7 @@ def daquar(data: Path, out: Path, changes: Sequence[str], device: str) -> None:
         train_pair(lessons)
         twin = lessons.teach_answerer(blind=True).model
     if group.leads:
-        blind = Answering(twin, torch.zeros(1, lessons.features.width, device=group.device))
+        blind = AnswererView(twin, torch.zeros(1, lessons.features.width, device=group.device))
         rivals: dict[str, dict[Sample, Answer]] = {"blind twin": answers_to(exam.test, blind)}
         models = load_models(Settings(model=str(out.resolve() / "model"), device=device), say)
         examine(models, exam, out, rivals)
@@ -82,7 +82,7 @@ def note(data: Path, out: Path, changes: Sequence[str], device: str) -> None:
         questions = Questions(exam.openers(asker.openers), exam.seed)
         for image in progress(exam.images, "asking"):
             if asker.eye is lessons.eye:
-                questions.add(image, Asking(asker, features.read([image]).to(group.device)))
+                questions.add(image, AskerView(asker, features.read([image]).to(group.device)))
             else:
                 questions.add(image, asker.look(read_image(image)))
         return questions

@@ -13,7 +13,7 @@ import click
 from selftalk_ros.core.errors import SettingError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.loading import load_models
-from selftalk_ros.models.papers.vocabulary import as_question, words_of
+from selftalk_ros.models.papers.words import as_question, words_of
 from selftalk_ros.models.presets import read_preset
 from training.command import PATH, device_option, images_option, out_option, run, say, seed_option
 from training.data.load import read_samples

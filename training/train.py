@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from selftalk_ros.models.calibration import AnswerEvidence, Calibration
-from selftalk_ros.models.papers.trained import Answering, TrainedAnswerer
+from selftalk_ros.models.papers.trained import AnswererView, TrainedAnswerer
 from training import plots
 from training.command import PATH, changes_option, device_option, images_option, out_option, run
 from training.data.load import read_samples
@@ -58,7 +58,7 @@ def train_pair(lessons: Lessons) -> None:
 def _calibrate(answerer: TrainedAnswerer, lessons: Lessons) -> Calibration:
     evidence, right = [], []
     for image, samples in by_image(lessons.validation).items():
-        answering = Answering(answerer, lessons.features.read([image]).to(lessons.group.device))
+        answering = AnswererView(answerer, lessons.features.read([image]).to(lessons.group.device))
         answers = answering.answer([sample.question for sample in samples])
         for sample, answer in zip(samples, answers, strict=True):
             evidence.append(AnswerEvidence(answer.confidence or 0.0))

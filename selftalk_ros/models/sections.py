@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from selftalk_ros.models.weights import HubWeights
 
+AskerName = Literal["multimodal_rnn", "image_only", "one_hot", "word_vector"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -103,7 +104,7 @@ class CnnKeys(Keys):
 
 
 class TrainedSection(Section):
-    loader = "papers.loading:load_answerer"
+    loader = "papers.loading:load"
     shape: Shape
     weights: str
     vocabulary: str
@@ -111,8 +112,7 @@ class TrainedSection(Section):
 
 
 class TrainedAskerSection(TrainedSection):
-    loader = "papers.loading:load_asker"
-    network: Literal["multimodal_rnn", "image_only", "one_hot", "word_vector"]
+    network: AskerName
     temperature: Positive
 
 

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from selftalk_ros.core.errors import ModelError
-from selftalk_ros.models.papers.trained import Answering
+from selftalk_ros.models.papers.trained import AnswererView
 from training import loop, train
 from training.loop import best_epoch
 
@@ -65,7 +65,7 @@ def test_the_blind_twin_cannot_tell_pictures_apart(kit, tmp_path):
     lessons = miniature.lessons(kit, tmp_path, "answerer.epochs=2")
     twin = lessons.teach_answerer(blind=True).model
     features = [twin.eye.features(pixels) for pixels, _, _ in unseen()]
-    assert len({Answering(twin, each).answer(["Which color?"])[0] for each in features}) == 1
+    assert len({AnswererView(twin, each).answer(["Which color?"])[0] for each in features}) == 1
 
 
 def test_word_vectors_start_pretrained_and_go_on_training(kit, tmp_path):

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from selftalk_ros.core.tables import read_table, read_text
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from training.data.samples import DataError, Sample
 from training.scores.answers import things
 

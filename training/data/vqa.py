@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from training.data.samples import DataError, Sample
 
 # OpenEnded_mscoco_train2014_questions.json goes with mscoco_train2014_annotations.json.

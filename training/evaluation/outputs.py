@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.models.interfaces import Answering, Asking
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from training.data.samples import DataError, Sample, by_image
 
 

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import TypeAlias
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 from training.data.samples import Sample
 from training.evaluation.outputs import Exam, Questions, begins_with
 from training.scores.answers import exact_match, vqa_accuracy

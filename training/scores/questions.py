@@ -13,7 +13,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.models.papers.vocabulary import words_of
+from selftalk_ros.models.papers.words import words_of
 
 LONGEST = 25
 """The histogram's last bin also holds all longer questions."""

@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy, pad
 from tqdm import tqdm
 
 from selftalk_ros.models.papers.trained import TrainedAnswerer
-from selftalk_ros.models.papers.vocabulary import padded
+from selftalk_ros.models.papers.words import padded
 from selftalk_ros.models.presets import Part
 from selftalk_ros.sources.decode import read_image
 from training.checkpoint import storable

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,22 +27,18 @@ LARGEST_REPLY = 2**20  # bytes
 _T = TypeVar("_T")
 
 
+@dataclass(eq=False)
 class Fault(Exception):
     """One request has failed. The message has no key in it; `detail` may have a part of one."""
 
-    def __init__(
-        self,
-        message: str,
-        status: int = 0,
-        passing: bool = False,
-        wait: float = 0.0,
-        detail: str = "",
-    ) -> None:
-        super().__init__(message)
-        self.status = status
-        self.passing = passing
-        self.wait = wait
-        self.detail = detail
+    message: str
+    status: int = 0
+    passing: bool = False
+    wait: float = 0.0
+    detail: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class Connection:

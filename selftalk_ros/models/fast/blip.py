@@ -61,14 +61,14 @@ class Bert(Decoder):
         return self._norm(self._words(table[0]) + self._positions[table[1]])[None]
 
 
-class Token(NamedTuple):
+class RowToken(NamedTuple):
     id: int
     position: int
     question: int
     rival: int = 0
 
 
-PADDING = Token(0, 0, -1)
+PADDING = RowToken(0, 0, -1)
 
 
 class Picture(NamedTuple):
@@ -129,7 +129,7 @@ class Blip(Pretrained):
 
     def read(self, questions: Sequence[str], picture: Picture) -> Reading:
         row = [
-            Token(id_, position, number)
+            RowToken(id_, position, number)
             for number, question in enumerate(questions)
             for position, id_ in enumerate(self.tokenizer.encode(question).ids[:LONGEST_TEXT])
         ]
@@ -140,7 +140,7 @@ class Blip(Pretrained):
         return Reading(memory, table[2], torch.stack([means, picture.summary.expand_as(means)], 1))
 
     def write(
-        self, row: Sequence[Token], reading: Reading, earlier: Sequence[Token], past: Tensor
+        self, row: Sequence[RowToken], reading: Reading, earlier: Sequence[RowToken], past: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """For each token: the next one's logits, what an adapter reads, and its keys and values.
 
@@ -155,7 +155,7 @@ class Blip(Pretrained):
             logits = adapter(thoughts, logits)
         return logits, thoughts, present[..., : len(row), :]
 
-    def _table(self, row: Sequence[Token], least: int) -> Tensor:
+    def _table(self, row: Sequence[RowToken], least: int) -> Tensor:
         """A token's fields x tokens."""
         padding = [PADDING] * (self.padded(len(row), least) - len(row))
         return self.tensor(np.array([*row, *padding], np.int64).reshape(-1, len(PADDING)).T)
@@ -215,7 +215,7 @@ class BlipImage:
         for batch, texts in zip(_batches(questions), _batches(answers), strict=True):
             spelt = [blip.tokens(text)[:LONGEST_ANSWER] for text in texts]
             row = [
-                Token(id_, position, number)
+                RowToken(id_, position, number)
                 for number, ids in enumerate(spelt)
                 for position, id_ in enumerate([blip.start, *ids])
             ]
@@ -232,10 +232,10 @@ class BlipImage:
         """
         blip, reading = self._blip, self._read(questions)
         finished: list[list[tuple[float, list[int]]]] = [[] for _ in questions]
-        going: dict[Token, tuple[float, list[int]]] = {
+        going: dict[RowToken, tuple[float, list[int]]] = {
             start: (0.0, []) for start in self._starts(questions)
         }
-        earlier: list[Token] = []
+        earlier: list[RowToken] = []
         past = blip.no_past
         for position in range(1, LONGEST_ANSWER + 2):
             logits, _, present = blip.write(list(going), reading, earlier, past)
@@ -249,10 +249,8 @@ class BlipImage:
                     if id_ == blip.end:
                         finished[tip.question].append((score + gain, text))
                     else:
-                        going[Token(id_, position, tip.question, rival)] = (
-                            score + gain,
-                            [*text, id_],
-                        )
+                        token = RowToken(id_, position, tip.question, rival)
+                        going[token] = score + gain, [*text, id_]
             going = {
                 tip: (score, text)
                 for tip, (score, text) in going.items()
@@ -271,8 +269,8 @@ class BlipImage:
     def _read(self, questions: Sequence[str]) -> Reading:
         return self._blip.read(questions, self._picture)
 
-    def _starts(self, questions: Sequence[str]) -> list[Token]:
-        return [Token(self._blip.start, 0, number) for number in range(len(questions))]
+    def _starts(self, questions: Sequence[str]) -> list[RowToken]:
+        return [RowToken(self._blip.start, 0, number) for number in range(len(questions))]
 
 
 def _joined(text: str) -> str:

@@ -17,11 +17,13 @@ EPSILON = 1e-5
 class ResNet:
     def __init__(self, weights: Checkpoint) -> None:
         self._stem = _convolution(weights, "conv1", "bn1", stride=2)
-        self._blocks: list[_Block] = []
+        self._blocks: list[Layer] = []
         for stage in (1, 2, 3, 4):
             blocks = (weights / f"layer{stage}.{number}" for number in count())
             for number, block in enumerate(takewhile(lambda each: "conv1.weight" in each, blocks)):
-                self._blocks.append(_Block(block, stride=2 if stage > 1 and number == 0 else 1))
+                self._blocks.append(
+                    _bottleneck(block, stride=2 if stage > 1 and number == 0 else 1)
+                )
 
     def __call__(self, picture: Tensor) -> Tensor:
         """From height x width x 3 to a 32nd of the height x a 32nd of the width x features."""
@@ -31,18 +33,13 @@ class ResNet:
         return states[0].permute(1, 2, 0)
 
 
-class _Block:
-    def __init__(self, weights: Checkpoint, stride: int) -> None:
-        self._narrow = _convolution(weights, "conv1", "bn1")
-        self._mix = _convolution(weights, "conv2", "bn2", stride)
-        self._widen = _convolution(weights, "conv3", "bn3")
-        self._shortcut: Layer = lambda states: states
-        if "downsample.0.weight" in weights:
-            self._shortcut = _convolution(weights, "downsample.0", "downsample.1", stride)
-
-    def __call__(self, states: Tensor) -> Tensor:
-        mixed = self._mix(self._narrow(states).relu_()).relu_()
-        return self._widen(mixed).add_(self._shortcut(states)).relu_()
+def _bottleneck(weights: Checkpoint, stride: int) -> Layer:
+    narrow, widen = _convolution(weights, "conv1", "bn1"), _convolution(weights, "conv3", "bn3")
+    mix = _convolution(weights, "conv2", "bn2", stride)
+    shortcut: Layer = torch.nn.Identity()
+    if "downsample.0.weight" in weights:
+        shortcut = _convolution(weights, "downsample.0", "downsample.1", stride)
+    return lambda states: widen(mix(narrow(states).relu_()).relu_()).add_(shortcut(states)).relu_()
 
 
 def _convolution(weights: Checkpoint, name: str, norm: str, stride: int = 1) -> Layer:

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from selftalk_ros.models.papers.lstm_asker import LstmAsker
 from selftalk_ros.models.papers.multimodal_rnn import MultimodalRnn
-from selftalk_ros.models.papers.vocabulary import END, PAD, START, UNKNOWN
-from selftalk_ros.models.sections import Shape
+from selftalk_ros.models.papers.words import END, PAD, START, UNKNOWN
+from selftalk_ros.models.sections import AskerName, Shape
 
 AskerNetwork: TypeAlias = MultimodalRnn | LstmAsker
 State: TypeAlias = tuple[Tensor, ...]
@@ -20,13 +20,10 @@ MAX_WORDS = 32
 BEAM = 3
 
 
-def asker_network(name: str, shape: Shape, words: int) -> AskerNetwork:
-    match name:
-        case "multimodal_rnn":
-            return MultimodalRnn(shape, words)
-        case "image_only" | "one_hot" | "word_vector":
-            return LstmAsker(shape, words, name)
-    raise ValueError(f"there is no asker called {name!r}")
+def asker_network(name: AskerName, shape: Shape, words: int) -> AskerNetwork:
+    if name == "multimodal_rnn":
+        return MultimodalRnn(shape, words)
+    return LstmAsker(shape, words, name)
 
 
 @torch.inference_mode()

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -18,7 +16,7 @@ from selftalk_ros.models.papers.cnn import Cnn
 from selftalk_ros.models.papers.decoding import asker_network
 from selftalk_ros.models.papers.trained import Eye, TrainedAnswerer, TrainedAsker
 from selftalk_ros.models.papers.vis_lstm import VisLstm
-from selftalk_ros.models.papers.vocabulary import Vocabulary
+from selftalk_ros.models.papers.words import WordIndex
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import CnnKeys, TrainedAskerSection, TrainedSection
 
@@ -26,26 +24,26 @@ _M = TypeVar("_M", bound=torch.nn.Module)
 _eyes: WeakValueDictionary[object, Eye] = WeakValueDictionary()
 
 
-def load_asker(part: Part, device: torch.device) -> TrainedAsker:
-    section = part.checked(TrainedAskerSection)
-    with _reading(part, "asker"):
+def load(part: Part, device: torch.device) -> TrainedAsker | TrainedAnswerer:
+    """An asker's section says which network it has."""
+    section = part.checked(TrainedAskerSection if "network" in part.options else TrainedSection)
+    weights = part.folder / section.weights
+    try:
         lists = json.loads((part.folder / section.vocabulary).read_bytes())
-        vocabulary = Vocabulary(lists["words"])
-        network = asker_network(section.network, section.shape, len(vocabulary))
-        network = _filled(network, part.folder / section.weights, device)
-        eye = _eye(part.folder, section.cnn, device)
-        return TrainedAsker(eye, network, vocabulary, lists["first_words"], section.temperature)
-
-
-def load_answerer(part: Part, device: torch.device) -> TrainedAnswerer:
-    section = part.checked(TrainedSection)
-    with _reading(part, "answerer"):
-        lists = json.loads((part.folder / section.vocabulary).read_bytes())
-        vocabulary = Vocabulary(lists["words"])
-        network = VisLstm(section.shape, len(vocabulary), len(lists["answers"]))
-        network = _filled(network, part.folder / section.weights, device)
-        eye = _eye(part.folder, section.cnn, device)
-        return TrainedAnswerer(eye, network, vocabulary, lists["answers"])
+        words, eye = WordIndex(lists["words"]), _eye(part.folder, section.cnn, device)
+        if isinstance(section, TrainedAskerSection):
+            asker = _filled(
+                asker_network(section.network, section.shape, len(words)), weights, device
+            )
+            return TrainedAsker(eye, asker, words, lists["first_words"], section.temperature)
+        answerer = VisLstm(section.shape, len(words), len(lists["answers"]))
+        return TrainedAnswerer(eye, _filled(answerer, weights, device), words, lists["answers"])
+    except (KeyError, OSError, TypeError, ValueError) as error:
+        reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+        raise ModelError(
+            f"The model in {part.folder} cannot be loaded: {reason}. "
+            "Copy the whole trained folder again."
+        ) from error
 
 
 def _eye(folder: Path, cnn: CnnKeys, device: torch.device) -> Eye:
@@ -62,15 +60,3 @@ def _filled(network: _M, weights: Path, device: torch.device) -> _M:
     except (SafetensorError, RuntimeError) as error:
         raise ValueError(f"{weights.name} is damaged or is another model's") from error
     return network.to(device).eval()
-
-
-@contextmanager
-def _reading(part: Part, role: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, OSError, TypeError, ValueError) as error:
-        reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
-        raise ModelError(
-            f"The {role} in {part.folder} cannot be loaded: {reason}. "
-            "Copy the whole trained folder again."
-        ) from error

@@ -14,9 +14,9 @@ from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.papers.cnn import Cnn, square
 from selftalk_ros.models.papers.decoding import AskerNetwork, likeliest, sample
 from selftalk_ros.models.papers.vis_lstm import VisLstm
-from selftalk_ros.models.papers.vocabulary import (
+from selftalk_ros.models.papers.words import (
     UNKNOWN,
-    Vocabulary,
+    WordIndex,
     as_question,
     padded,
     words_of,
@@ -42,7 +42,7 @@ class Eye:
 class TrainedAsker:
     eye: Eye
     network: AskerNetwork
-    vocabulary: Vocabulary
+    vocabulary: WordIndex
     first_words: Mapping[str, int]
     """How many training questions began with each word."""
     temperature: float
@@ -51,12 +51,12 @@ class TrainedAsker:
     def openers(self) -> list[str]:
         return [word.capitalize() for word in self.first_words] if self.network.steerable else []
 
-    def look(self, pixels: Pixels) -> Asking:
-        return Asking(self, self.eye.features(pixels))
+    def look(self, pixels: Pixels) -> AskerView:
+        return AskerView(self, self.eye.features(pixels))
 
 
 @dataclass(frozen=True, eq=False)
-class Asking:
+class AskerView:
     asker: TrainedAsker
     features: Tensor
 
@@ -95,15 +95,15 @@ class Asking:
 class TrainedAnswerer:
     eye: Eye
     network: VisLstm
-    vocabulary: Vocabulary
+    vocabulary: WordIndex
     answers: Sequence[str]
 
-    def look(self, pixels: Pixels) -> Answering:
-        return Answering(self, self.eye.features(pixels))
+    def look(self, pixels: Pixels) -> AnswererView:
+        return AnswererView(self, self.eye.features(pixels))
 
 
 @dataclass(frozen=True, eq=False)
-class Answering:
+class AnswererView:
     answerer: TrainedAnswerer
     features: Tensor
 

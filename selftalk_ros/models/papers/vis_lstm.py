@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from selftalk_ros.models.papers.image_input import ImageInput
-from selftalk_ros.models.papers.vocabulary import PAD
+from selftalk_ros.models.papers.words import PAD
 from selftalk_ros.models.sections import Shape
 
 

@@ -7,7 +7,7 @@ from selftalk_ros.models.papers.cnn import Cnn, square
 from selftalk_ros.models.papers.decoding import asker_network, likeliest, sample
 from selftalk_ros.models.papers.image_input import ImageInput
 from selftalk_ros.models.papers.vis_lstm import VisLstm
-from selftalk_ros.models.papers.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, padded
+from selftalk_ros.models.papers.words import END, PAD, START, UNKNOWN, WordIndex, padded
 from selftalk_ros.models.sections import Shape
 
 SHAPE = Shape(features=10, word_size=6, hidden=8)
@@ -133,7 +133,7 @@ def test_an_answer_does_not_depend_on_the_rest_of_its_batch():
 
 
 def test_words_are_found_whatever_the_case_and_punctuation():
-    vocabulary = Vocabulary(["what's", "on", "t-shirt"])
+    vocabulary = WordIndex(["what's", "on", "t-shirt"])
     typed = "WHAT\N{RIGHT SINGLE QUOTATION MARK}S  on, the T-shirt?"
     assert vocabulary.encode(typed) == [4, 5, UNKNOWN, 6]
 

@@ -24,7 +24,7 @@ def as_question(words: Sequence[str]) -> str:
     return f"{text[0].upper()}{text[1:]}?" if text else ""
 
 
-class Vocabulary:
+class WordIndex:
     """Numbers words. The special tokens come first."""
 
     def __init__(self, words: Sequence[str]) -> None:
