@@ -16,14 +16,14 @@ from selftalk_ros.core.libraries import LIBRARIES, node_remedy
 ROOT = Path(__file__).parents[1]
 MANIFEST = ElementTree.parse(ROOT / "package.xml").getroot()
 DECLARED = {each.text for each in MANIFEST if re.fullmatch(r"(?!test)\w*depend", each.tag)}
-OPTIONAL_LIBRARIES = {"av", "google", "pi_heif", "piper", "skimage"}  # requirements/ has them
+OPTIONAL_LIBRARIES = {"av", "google", "mcp", "pi_heif", "piper", "skimage"}  # requirements/ has them
 # Those of ours that Humble's and Jazzy's ros-base hold: see ros2/variants.
 ROS_BASE = {
     *("ament_cmake", "ament_cmake_python", "ament_index_python", "builtin_interfaces"),
     *("diagnostic_msgs", "geometry_msgs", "launch", "launch_ros", "lifecycle_msgs", "nav_msgs"),
     *("rcl_interfaces", "rclpy", "ros2launch", "rosgraph_msgs", "rosidl_default_generators"),
     *("rosidl_default_runtime", "sensor_msgs", "std_msgs", "std_srvs", "tf2_msgs"),
-    "visualization_msgs",
+    *("action_msgs", "visualization_msgs"),
 }
 
 

@@ -118,7 +118,7 @@ activate_venv() {
 build_inputs() (
   cd "$root" || exit
   {
-    cat CMakeLists.txt package.xml cmake/* msg/* srv/* "requirements/ros-$ros.txt"
+    cat CMakeLists.txt package.xml cmake/* action/* msg/* srv/* "requirements/ros-$ros.txt"
     find selftalk_ros selftalk_flat models launch config worlds -name __pycache__ -prune -o -type f -print |
       LC_ALL=C sort
   } | cksum

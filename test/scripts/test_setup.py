@@ -22,7 +22,7 @@ esac
 
 @pytest.fixture
 def clone(tmp_path):
-    for folder in ("scripts", "requirements", "msg", "srv", "cmake", "launch", "config"):
+    for folder in ("scripts", "requirements", "action", "msg", "srv", "cmake", "launch", "config"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__py*"))
     for folder in ("selftalk_ros", "selftalk_flat", "models", "worlds"):
         (tmp_path / folder).mkdir()
