@@ -22,7 +22,7 @@ from PIL import Image
 
 from benchmarks.measuring import PHOTOGRAPHS, Spread, photograph, table
 from selftalk_ros.core.exchange import Exchange
-from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.frame import Detection, Frame
 from selftalk_ros.core.geometry import Geometry, Pose
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Fact, Query
@@ -36,7 +36,6 @@ from selftalk_ros.memory.map.object_map import ObjectMap
 from selftalk_ros.memory.map.records import MappedEvent
 from selftalk_ros.memory.map.tables import Row
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.models.interfaces import Detection
 from selftalk_ros.models.presets import read_preset
 from selftalk_ros.perception.perception import Perception
 from training.command import run

@@ -9,9 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.frame import Detection, Frame
 from selftalk_ros.core.geometry import Geometry, Pose
-from selftalk_ros.models.interfaces import Detection
 from selftalk_ros.models.presets import BUILT_IN
 from selftalk_ros.perception.perception import Perception
 

@@ -16,7 +16,14 @@ from selftalk_ros.core.libraries import LIBRARIES, node_remedy
 ROOT = Path(__file__).parents[1]
 MANIFEST = ElementTree.parse(ROOT / "package.xml").getroot()
 DECLARED = {each.text for each in MANIFEST if re.fullmatch(r"(?!test)\w*depend", each.tag)}
-OPTIONAL_LIBRARIES = {"av", "google", "mcp", "pi_heif", "piper", "skimage"}  # requirements/ has them
+OPTIONAL_LIBRARIES = {
+    "av",
+    "google",
+    "mcp",
+    "pi_heif",
+    "piper",
+    "skimage",
+}  # requirements/ has them
 # Those of ours that Humble's and Jazzy's ros-base hold: see ros2/variants.
 ROS_BASE = {
     *("ament_cmake", "ament_cmake_python", "ament_index_python", "builtin_interfaces"),

@@ -18,8 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from safetensors.torch import load, save
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.core.frame import Pixels
-from selftalk_ros.models.interfaces import Detection
+from selftalk_ros.core.frame import Detection, Pixels
 
 Vectors = NDArray[np.float32]
 PATIENCE = 120.0  # seconds to wait for another process's write

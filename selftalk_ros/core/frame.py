@@ -17,6 +17,23 @@ Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the frame."""
 
 
+@dataclass(frozen=True)
+class Detection:
+    label: str
+    """The detector's own name for the class."""
+    score: float
+    """On DETR's scale, where most true things score above 0.9."""
+    box: Box
+
+
+@dataclass(frozen=True)
+class Detections:
+    """What the user's own detector found in a frame, and the labels that it is known to have."""
+
+    found: tuple[Detection, ...]
+    labels: frozenset[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One picture. `source` is a ROS frame id or a file; `stamp_ns` is the picture's own time."""
@@ -25,6 +42,7 @@ class Frame:
     source: str = ""
     stamp_ns: int = 0
     geometry: Geometry = field(default_factory=Geometry)
+    detections: Detections | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,6 +83,9 @@ class Settings:
         choices=(0, 90, 180, 270),
         live=True,
     )
+    detections_topic: str = _setting(
+        "", "A Detection2DArray topic of your own detector, which then takes the place of ours."
+    )
     autostart: bool = _setting(True, "Configure and activate without a lifecycle manager.")
 
     questions: int = _setting(5, "Questions for each new view.", bounds=(1, 50), live=True)

@@ -38,6 +38,12 @@ def distance(box: Box, geometry: Geometry) -> float | None:
     return depth * float(np.linalg.norm(_rays(_middle(box), geometry)))
 
 
+def line_of_sight(box: Box, geometry: Geometry) -> Point:
+    """The box's middle in the optical frame, 1 m deep if there is no depth. It needs intrinsics."""
+    x, y, z = (_rays(_middle(box), geometry) * (depth_of(box, geometry) or 1.0)).tolist()
+    return x, y, z
+
+
 def depth_of(box: Box, geometry: Geometry) -> float | None:
     """By the nearer part of the box's middle half: a wall shows through a chair's back."""
     depths = depths_at(_grid(box, 0.25), geometry)

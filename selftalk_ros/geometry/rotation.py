@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from selftalk_ros.core.frame import Frame, Pixels
+from selftalk_ros.core.frame import Box, Frame, Pixels
 from selftalk_ros.core.geometry import Geometry
 
 
@@ -21,7 +21,17 @@ def upright(frame: Frame, degrees: int) -> Frame:
     geometry = frame.geometry
     for _ in range(degrees // 90 % 4):
         geometry = _quarter_turn(geometry)
+    if given := frame.detections:
+        found = tuple(replace(each, box=rotate_box(each.box, degrees)) for each in given.found)
+        frame = replace(frame, detections=replace(given, found=found))
     return replace(frame, pixels=rotate(frame.pixels, degrees), geometry=geometry)
+
+
+def rotate_box(box: Box, degrees: int) -> Box:
+    for _ in range(degrees // 90 % 4):
+        left, top, right, bottom = box
+        box = 1 - bottom, left, 1 - top, right
+    return box
 
 
 def _quarter_turn(geometry: Geometry) -> Geometry:

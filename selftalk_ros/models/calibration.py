@@ -11,11 +11,18 @@ import numpy as np
 
 CLEAR = 4.0  # log-odds of a thing's presence from which more of them say nothing more
 SHORT = 6  # words of a question up to which its length does not count
+CONFIDENT = 0.95  # DETR's score for a thing that is as likely there as at another's `confident`
+STEEPNESS = 2.0  # of DETR's log-odds, against those of a detector that scores classes one by one
 
 
 def logit(probability: float) -> float:
     probability = min(max(probability, 1e-4), 1 - 1e-4)
     return math.log(probability / (1 - probability))
+
+
+def on_detrs_scale(score: float, confident: float = 0.5) -> float:
+    """DETR's classes compete with each other and with "nothing"; most score each on its own."""
+    return 1 / (1 + math.exp(-STEEPNESS * (logit(score) - logit(confident)) - logit(CONFIDENT)))
 
 
 def asks_for_several(question: str) -> bool:

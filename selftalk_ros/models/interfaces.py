@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.core.frame import Box, Pixels
+from selftalk_ros.core.frame import Pixels
 
 if TYPE_CHECKING:
     import torch
@@ -67,15 +67,6 @@ class Checking(Protocol):
 class Refereeing(Checking, Protocol):
     def rate(self, questions: Sequence[str], answers: Sequence[Sequence[str]]) -> list[list[float]]:
         """For each question, the probability that this model would give each of its answers."""
-
-
-@dataclass(frozen=True)
-class Detection:
-    label: str
-    """The detector's own name for the class."""
-    score: float
-    """On DETR's scale, where most true things score above 0.9."""
-    box: Box
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.models.fast.int8 import Int8Linear
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.models.interfaces import Roles
-from selftalk_ros.models.presets import Part, read_preset
+from selftalk_ros.models.presets import Part, preset_for
 from selftalk_ros.models.sections import KINDS, FastSection, Section
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.threads import available_cores
@@ -71,7 +71,7 @@ def configure_torch(threads: int, repeatable: bool = False) -> None:
 
 def load_models(settings: Settings, warn: Warn) -> Models:
     """Loads the preset that the settings name, fetching weights that are not cached."""
-    preset = read_preset(settings.model)
+    preset = preset_for(settings)
     device = choose_device(settings.device, warn)
     configure_torch(settings.threads, repeatable=settings.seed >= 0)
     loaded: list[tuple[type[Section], Part, Any]] = []

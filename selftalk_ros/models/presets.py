@@ -13,6 +13,7 @@ import yaml
 from pydantic import BaseModel, Field, PositiveInt
 
 from selftalk_ros.core.errors import ModelError
+from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.calibration import Calibration
 from selftalk_ros.models.sections import CHATS, KINDS, Keys
 from selftalk_ros.models.shorthand import expand, server_address
@@ -142,6 +143,12 @@ def read_preset(name_or_path: str) -> Preset:
     if not rest.get("calibration") and "sure" not in rest.get("thresholds", ()):
         talk.thresholds = replace(talk.thresholds, sure=math.inf)
     return Preset(folder, **parts | dict(talk))  # type: ignore[arg-type]
+
+
+def preset_for(settings: Settings) -> Preset:
+    """The user's own detector takes the place of the preset's."""
+    preset = read_preset(settings.model)
+    return replace(preset, detector=None) if settings.detections_topic else preset
 
 
 def copy_preset(name_or_path: str, folder: Path, **sections: object) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scipy.special import expit
 
-from selftalk_ros.core.frame import Box, Frame
+from selftalk_ros.core.frame import Box, Detection, Frame
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Thing
 from selftalk_ros.geometry.projection import depth_of, is_flat, locate
@@ -23,7 +23,6 @@ from selftalk_ros.perception.tracks import BELIEVING
 from selftalk_ros.perception.windows import NAMING, Windows
 
 if TYPE_CHECKING:
-    from selftalk_ros.models.interfaces import Detection
     from selftalk_ros.models.loading import Models
 
 MOST_BOXES, MOST_PROPOSALS = 40, 16
@@ -53,11 +52,14 @@ class Glance:
         self._ontology, self._vocabulary = ontology, ontology.vocabulary
         self._geometry, self._known = frame.geometry, set[str]()
         found: list[Detection] = []
-        if detector := models.detector:
+        if detector := frame.detections or models.detector:
             names = set(map(str.lower, detector.labels or self._vocabulary.labels))
             names -= _UNTRAINED if "n/a" in names else set()
             self._known = set(map(self._label_of, names))
-            detected = detector.detect(frame.pixels, self._vocabulary.labels)
+            if frame.detections:
+                detected = frame.detections.found
+            else:
+                detected = models.detector.detect(frame.pixels, self._vocabulary.labels)
             for each in sorted(detected, key=lambda each: -each.score):
                 label = self._label_of(each.label)
                 # One that repeats a better one is a part of that, or a group of them.

@@ -215,6 +215,7 @@ class Perception:
         old, new = self._examined.frame.geometry, frame.geometry
         parts = ("robot", "camera", "intrinsics", "depth")
         gained = any(getattr(old, e) is None and getattr(new, e) is not None for e in parts)
+        gained |= bool(frame.detections and not self._examined.frame.detections)
         return gained or (new.camera is not None and old.jumps != new.jumps)
 
     def _scene(self, frame: Frame) -> Scene:

@@ -11,6 +11,7 @@ from rclpy.node import Node
 from selftalk_ros.audio.speaker import Speaker
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.ros.camera import CameraInput, Locate
+from selftalk_ros.ros.detector import DetectorInput
 from selftalk_ros.ros.diagnostics import ERROR, OK, STALE, WARN, Health
 from selftalk_ros.ros.outputs import Outputs
 from selftalk_ros.runtime.companion import Companion, Status
@@ -35,9 +36,16 @@ class Activation:
         warn = node.get_logger().warning
         self._speaker = speaker = Speaker(settings, warn)
         self._skipped: deque[Mapping[str, int]] = deque([{}], maxlen=SKIP_MEMORY)
-        self.companion = companion = Companion(pipeline, settings, speaker, outputs.publish, warn)
+        companion: Companion = Companion(
+            *(pipeline, settings, speaker),
+            lambda exchange, frame: outputs.publish(exchange, frame, companion.settings.rotate),
+            warn,
+        )
+        self.companion = companion
         companion.on_utterance = outputs.utter
-        self.camera = CameraInput(node, settings, companion.offer, locate)
+        topic = settings.detections_topic
+        self._detector = DetectorInput(node, topic, companion.offer) if topic else None
+        self.camera = CameraInput(node, settings, (self._detector or companion).offer, locate)
         if transcriber:
             from selftalk_ros.audio.listener import Listener
 
@@ -50,6 +58,8 @@ class Activation:
         self.companion.stop(timeout=0.5)
         self._speaker.close()
         self.camera.close()
+        if self._detector:
+            self._detector.close()
 
     def health(self, muted: bool) -> dict[str, Health]:
         status = self.companion.status()
@@ -58,6 +68,9 @@ class Activation:
             "model": self._model_health(status),
             "speaker": self._speaker_health(muted),
         }
+        if self._detector:
+            fault = self._detector.check()
+            parts["detector"] = Health(WARN if fault else OK, fault or "Subscribed")
         if listener := self.companion.listener:
             fault = listener.fault
             parts["microphone"] = Health(WARN if fault else OK, fault or "Listening")

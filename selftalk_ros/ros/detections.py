@@ -10,6 +10,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithP
 from selftalk_ros.core import scene as core
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.geometry.rotation import rotate_box
 from selftalk_ros.msg import Event
 from selftalk_ros.ros import messages
 
@@ -41,20 +42,11 @@ def detections_message(scene: core.Scene, degrees: int) -> Any:
     """In the pixels of the camera's own picture, which its header names."""
     frame = scene.frame
     message = Detection2DArray(header=messages.header(frame.source, frame.stamp_ns))
+    height, width = frame.pixels.shape[:2][:: -1 if degrees % 180 else 1]
     for thing in scene.things:
         if not thing.box:
             continue
-        left, top, right, bottom = thing.box
-        height, width = frame.pixels.shape[:2]
-        for _ in range(degrees // 90):  # a quarter turn back
-            left, top, right, bottom, width, height = (
-                top,
-                1 - right,
-                bottom,
-                1 - left,
-                height,
-                width,
-            )
+        left, top, right, bottom = rotate_box(thing.box, -degrees)
         result = ObjectHypothesisWithPose()
         result.hypothesis.class_id, result.hypothesis.score = thing.label, float(thing.confidence)
         detection = Detection2D(header=message.header, id=str(thing.id), results=[result])

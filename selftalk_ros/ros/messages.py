@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Quaternion
+from geometry_msgs.msg import Point, PointStamped, Quaternion
 from geometry_msgs.msg import Pose as PoseMessage
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -15,6 +15,7 @@ from std_msgs.msg import Header
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Pose
+from selftalk_ros.geometry.projection import line_of_sight
 from selftalk_ros.memory.recall import answers as recall
 from selftalk_ros.msg import Observation, QuestionAnswer
 
@@ -38,6 +39,25 @@ def point(position: Sequence[float]) -> Any:
 def pose(place: Pose) -> Any:
     x, y, z, w = map(float, place.orientation)
     return PoseMessage(position=point(place.position), orientation=Quaternion(x=x, y=y, z=z, w=w))
+
+
+def gaze(exchange: Exchange, frame: Frame, degrees: int) -> Any:
+    """Where the first thing of the exchange is, in the world or else before the camera, if known.
+
+    `degrees` are those by which the camera's picture was turned upright.
+    """
+    geometry = frame.geometry
+    for thing in exchange.things:
+        if thing.position and geometry.camera:
+            frame_id, (x, y, z) = geometry.camera.frame_id, thing.position
+        elif thing.box and geometry.intrinsics:
+            frame_id, (x, y, z) = frame.source, line_of_sight(thing.box, geometry)
+            for _ in range(degrees // 90):
+                x, y = y, -x
+        else:
+            continue
+        return PointStamped(header=header(frame_id, frame.stamp_ns), point=point((x, y, z)))
+    return None
 
 
 def observation(found: recall.Observation) -> Any:

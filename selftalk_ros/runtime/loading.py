@@ -19,10 +19,10 @@ def start_models(
     settings: Settings, warn: Warn, note: Warn = lambda _: None, asker: bool = True
 ) -> Models:
     """Without `asker`, that model's weights wait until they are needed."""
-    from selftalk_ros.models.presets import read_preset
+    from selftalk_ros.models.presets import preset_for
 
     # A wrong name or missing weights should not have to wait for torch to be imported.
-    for weights in read_preset(settings.model).hub_weights:
+    for weights in preset_for(settings).hub_weights:
         weights.fetch()
     note(f"Loading the model {settings.model}...")
     warn_of_a_tight_limit(warn)

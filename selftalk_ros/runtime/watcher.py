@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from selftalk_ros.core.errors import ImageError
-from selftalk_ros.core.frame import Frame, Pixels
+from selftalk_ros.core.frame import Detections, Frame, Pixels
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
@@ -33,6 +33,7 @@ class Capture:
     stamp_ns: int
     locate: Callable[[tuple[int, int]], Geometry] = lambda size: Geometry()
     """Its geometry, given the decoded picture's width and height."""
+    detect: Callable[[tuple[int, int]], Detections | None] = lambda size: None
 
 
 @dataclass(eq=False)
@@ -138,8 +139,9 @@ class Watcher:
             self._skipped[error.cause] += 1
             self._warn(error.cause, f"Skipped a frame: {error}")
             return
-        geometry = capture.locate((pixels.shape[1], pixels.shape[0]))
-        frame = upright(Frame(pixels, capture.source, capture.stamp_ns, geometry), degrees)
+        size = pixels.shape[1], pixels.shape[0]
+        known = capture.locate(size), capture.detect(size)
+        frame = upright(Frame(pixels, capture.source, capture.stamp_ns, *known), degrees)
         self._earlier = self.latest
         self.latest = self._unseen = TimedFrame(frame, arrival)
 

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from fakes import no_models, photo
 
-from selftalk_ros.core.frame import Frame
-from selftalk_ros.models.interfaces import Detection
+from selftalk_ros.core.frame import Detection, Frame
 from selftalk_ros.perception.perception import Perception
 
 ROOM = np.repeat(photo("stereo_motorcycle").mean(axis=2, keepdims=True), 3, axis=2).astype(np.uint8)

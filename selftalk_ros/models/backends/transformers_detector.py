@@ -9,15 +9,13 @@ import torch
 import transformers
 from PIL import Image
 
-from selftalk_ros.core.frame import Pixels
+from selftalk_ros.core.frame import Detection, Pixels
 from selftalk_ros.models.backends.auto import LOCAL, loading_as, model_and_processor
-from selftalk_ros.models.calibration import logit
-from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
+from selftalk_ros.models.calibration import on_detrs_scale
+from selftalk_ros.models.interfaces import LEAST_SCORE
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import DetectorSection
 
-CONFIDENT = 0.95  # DETR's score for a thing that is as likely there as at another's `confident`
-STEEPNESS = 2.0  # of DETR's log-odds, against those of a detector that scores classes one by one
 CONFIDENT_FIXED, CONFIDENT_ZERO_SHOT = 0.5, 0.3  # where the preset sets no `confident`
 
 
@@ -62,13 +60,11 @@ class TransformersDetector:
         else:
             found = self._processor.post_process_object_detection(outputs, LEAST_SCORE, sizes)[0]
             labels = [self._model.config.id2label[index] for index in found["labels"].tolist()]
-        scores = found["scores"].float().cpu()
-        # DETR's classes compete with each other and with "nothing"; others score each on its own.
+        scores = found["scores"].tolist()
         if self._zero_shot or outputs.logits.shape[-1] == len(self.labels):
-            odds = STEEPNESS * (scores.logit(1e-4) - logit(self._confident)) + logit(CONFIDENT)
-            scores = odds.sigmoid()
+            scores = [on_detrs_scale(score, self._confident) for score in scores]
         boxes = (found["boxes"].cpu() / torch.tensor(picture.size * 2)).clamp(0, 1)
         return [
             Detection(label, score, tuple(box))
-            for label, score, box in zip(labels, scores.tolist(), boxes.tolist(), strict=True)
+            for label, score, box in zip(labels, scores, boxes.tolist(), strict=True)
         ]

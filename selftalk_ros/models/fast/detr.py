@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from selftalk_ros.core.frame import Pixels
+from selftalk_ros.core.frame import Detection, Pixels
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.pretrained import Pretrained
 from selftalk_ros.models.fast.resnet import ResNet
 from selftalk_ros.models.fast.transformer import BART, CrossAttention, FeedForward, Style
-from selftalk_ros.models.interfaces import LEAST_SCORE, Detection
+from selftalk_ros.models.interfaces import LEAST_SCORE
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import DetrSection
 
