@@ -4,8 +4,14 @@
 string APPEARED="appeared"
 string GONE="gone"
 string MOVED="moved"
+# A person has begun to do what `label` says, such as "having a drink".
+string ACTIVITY="activity"
+# A person has been lying on the floor for some seconds. This is no medical alarm.
+string ON_FLOOR="on_floor"
 # Someone has cried for help. It was heard or typed, so it has no id, box or position.
 string DISTRESS="distress"
+# What a person asked to be told of has happened. `label` has the condition, in words.
+string WATCH="watch"
 
 # The stamp and frame id of the frame in which it was noticed.
 std_msgs/Header header

@@ -17,7 +17,8 @@ from selftalk_ros.memory.entries import Entry, to_jpeg
 from selftalk_ros.memory.journal.export import export
 from selftalk_ros.memory.journal.journal import Journal
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.talk.teaching import Context, Teaching
+from selftalk_ros.talk.dialogue import Context
+from selftalk_ros.talk.teaching import Teaching
 
 ROOMY = 10**9
 

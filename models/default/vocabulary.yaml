@@ -397,7 +397,6 @@ synonyms:  # what people call one and the same thing
   - sink, basin, washbasin
   - backpack, rucksack, knapsack, back pack, school bag
   - handbag, purse
-  - bicycle, bike
   - faucet, tap
   - motorcycle, motorbike
   - airplane, aeroplane, plane
@@ -442,6 +441,7 @@ synonyms:  # what people call one and the same thing
 kinds:  # a noun, then what it may also mean: a backpack is a bag
   - bag, backpack, handbag, suitcase, briefcase, satchel, tote
   - luggage, suitcase, backpack
+  - bike, bicycle, motorcycle
   - table, desk, nightstand
   - chair, armchair, stool, recliner
   - seat, chair, sofa, bench

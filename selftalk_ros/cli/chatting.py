@@ -28,9 +28,8 @@ from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime import loading
 from selftalk_ros.sources.streams import Source
-from selftalk_ros.talk import responses
 from selftalk_ros.talk.conversation import Conversation
-from selftalk_ros.talk.request import Request, Turn
+from selftalk_ros.talk.request import Request, Turn, reply_to
 
 if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
@@ -67,6 +66,7 @@ class Chat:
             pipeline = loading.load_pipeline(self._settings, store, warn, note, asker=False)
             self._conversation, self._settle = pipeline.conversation, pipeline.settle
             self._look(pipeline, source)
+        self._conversation.settings = self._settings
 
     def close(self) -> None:
         if self._listener:
@@ -117,7 +117,7 @@ class Chat:
             turn = self._tell(request := Request(heard.words))
         except SelfTalkError as error:
             self.failures += request is not None  # to refuse a bad line is to reply to it
-            turn = Turn(responses.exchange(heard.words[:LONGEST], str(error), None), "other")
+            turn = Turn(reply_to(heard.words[:LONGEST], str(error), None), "other")
         if turn.failure not in ("", turn.exchange.utterance):
             warn(turn.failure)
         self._output.show(turn.exchange, heard=heard.text[:LONGEST], intent=turn.intent)

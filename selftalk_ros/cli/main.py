@@ -21,6 +21,7 @@ from selftalk_ros.cli.objects import objects
 from selftalk_ros.cli.recall import recall
 from selftalk_ros.cli.signals import ending_on_signals
 from selftalk_ros.cli.talk import talk
+from selftalk_ros.cli.timeline import timeline
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.shortage import shortage
 
@@ -41,7 +42,7 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=[talk, look, ask, chat, recall, objects, lessons, journal, download, doctor],
+    commands=[talk, look, ask, chat, recall, objects, timeline, lessons, journal, download, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 def selftalk() -> None:

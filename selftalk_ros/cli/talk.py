@@ -12,6 +12,7 @@ import click
 
 from selftalk_ros.cli import options
 from selftalk_ros.cli.output import Output, note, open_output, open_store, progress, warn
+from selftalk_ros.core.exchange import is_wanted
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime import loading
 
@@ -30,12 +31,24 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     help="Write a bag's images and the talk to this new bag: a folder, or one .mcap file.",
 )
+@click.option(
+    "--watch",
+    "watches",
+    metavar="TEXT",
+    multiple=True,
+    help='Say when this happens, as in "someone comes in". May be repeated.',
+)
 @options.settings("questions", "seed", "rotate", *options.MODEL, "speak", *options.VOICE)
-@options.settings(*options.GEOMETRY)
+@options.settings("chatter", *options.GEOMETRY)
 @options.journal
 @options.jsonl
 def talk(
-    names: tuple[str, ...], topic: str | None, out: Path | None, jsonl: bool, **values: Any
+    names: tuple[str, ...],
+    topic: str | None,
+    out: Path | None,
+    watches: tuple[str, ...],
+    jsonl: bool,
+    **values: Any,
 ) -> None:
     """Ask and answer questions about what is in view.
 
@@ -46,8 +59,9 @@ def talk(
     from selftalk_ros.sources.bags.bag import Bag
     from selftalk_ros.sources.bags.writer import writing_talk
     from selftalk_ros.sources.opening import open_source
+    from selftalk_ros.talk.request import Request
 
-    settings = Settings(**values)
+    settings, requests = Settings(**values), [Request(each, "watch") for each in watches]
     sources = [open_source(name, topic, warn, 0.96 * INTERVAL, settings) for name in names]
     if topic and all(source.kind != "bag" for source in sources):
         raise click.UsageError("--topic is for bags, and no source is one.")
@@ -62,6 +76,11 @@ def talk(
             keep = stack.enter_context(writing_talk(sources[0], out, settings.rotate))
         output = stack.enter_context(open_output(settings, jsonl))
         pipeline = loading.load_pipeline(settings, store, warn, note)
+        for turn in (pipeline.conversation.reply(each, None) for each in requests):
+            if turn.failure:
+                warn(f"{turn.exchange.question}: {turn.failure}")
+            else:
+                note(turn.exchange.utterance)
         for source in progress(sources, len(sources), "source"):
             if source.kind == "camera":
                 _watch(pipeline, source, settings, output)
@@ -84,8 +103,9 @@ def _read(
     with closing(source.frames()) as frames:
         counted = progress(frames, source.count, "frame")
         for exchange in talk_about(pipeline, counted, settings, warn):
-            output.heading(exchange, timed=source.kind in ("video", "bag"))
-            output.tell(exchange)
+            if is_wanted(exchange.cause, settings.chatter):
+                output.heading(exchange, timed=source.kind in ("video", "bag"))
+                output.tell(exchange)
             if keep:
                 keep(exchange)
 
@@ -105,8 +125,9 @@ def _watch(pipeline: Pipeline, source: Source, settings: Settings, output: Outpu
                 companion.offer(Capture(frame.pixels.view, frame.source, frame.stamp_ns))
                 while said:
                     exchange = said.popleft()
-                    output.heading(exchange, timed=True)
-                    output.show(exchange)
+                    if is_wanted(exchange.cause, settings.chatter):
+                        output.heading(exchange, timed=True)
+                        output.show(exchange)
     except Exception:
         companion.stop(30)  # Python aborts if it exits while a thread is inside torch.
         raise

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Literal, TypeAlias
 
 from selftalk_ros.core.query import Certainty, Fact, Query
-from selftalk_ros.core.scene import EventKind, Thing
+from selftalk_ros.core.scene import URGENT, EventKind, Thing
 
 Cause: TypeAlias = Literal["view", "person"] | EventKind
 Origin: TypeAlias = Literal["asker", "scene", "person"]
@@ -65,3 +65,10 @@ class Exchange:
 
 
 MESSAGE_FIELDS = tuple(each.name for each in fields(Exchange)[:10])
+
+
+def is_wanted(cause: Cause, chatter: str) -> bool:
+    """Whether a remark is for a listener who has chosen that setting of `chatter`."""
+    if cause in ("person", "watch", *URGENT):
+        return True
+    return chatter == "all" or (chatter == "events" and cause != "view")

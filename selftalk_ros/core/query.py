@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from selftalk_ros.core.scene import Thing
@@ -45,6 +45,9 @@ Intent: TypeAlias = Literal[
     "smalltalk",
     "open",  # Advice, an opinion or knowledge.
     "other",
+]
+WatchKind: TypeAlias = Literal[
+    "presence", "change", "state", "activity", "count", "hidden", "personal", "unclear"
 ]
 
 IT = "it"
@@ -142,3 +145,29 @@ class Lesson:
 
     def as_json(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in ("kind", "value", "subject", "owner")}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What a person wants to be told of. The nouns are as in a `Query`.
+
+    | `kind`     | Tell me when               | `subject` | `value`      |
+    | `presence` | the cat is on the table    | cat       |              |
+    | `change`   | anyone takes my laptop     | laptop    |              |
+    | `state`    | the door opens             | door      | open         |
+    | `activity` | someone sits down          | person    | sitting down |
+    | `count`    | there are two people       | person    | 2            |
+    """
+
+    kind: WatchKind = "unclear"
+    subject: str = ""
+    relation: str = ""
+    ground: str = ""
+    value: str = ""
+    owner: str = ""
+    object_id: int = 0
+    """The thing in the object map, if it is about just that one."""
+    id: int = 0
+
+    def of_kind(self, kind: WatchKind, value: str = "") -> Watch:
+        return replace(self, kind=kind, value=value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 from selftalk_ros.core.query import Fact, Lesson
@@ -42,6 +43,20 @@ class Happened:
     by_person: bool = False
     again: bool = False
     since_last_visit: bool = False
+    activity: str = ""
+
+
+@dataclass(frozen=True)
+class Episode:
+    """What one person did, in order, or a single event."""
+
+    events: tuple[Happened, ...]
+    began: datetime | None
+    """By the wall clock, if that was set."""
+
+    @property
+    def age(self) -> float | None:
+        return self.events[0].age
 
 
 @dataclass(frozen=True)
@@ -100,11 +115,13 @@ class Dated:
 class Lacking:
     """What it does not remember, or so many changes that it leaves untold."""
 
-    what: Literal["thing", "person", "face", "room", "contents", "detail", "change", "period"]
+    what: Literal[
+        "thing", "person", "face", "room", "contents", "detail", "change", "deed", "period"
+    ]
     untold: int = 0
 
 
 Finding: TypeAlias = (
-    Seen | Happened | Listed | Counted | Detail | Fact | Told | Visited | Dated | Lacking
+    Seen | Happened | Episode | Listed | Counted | Detail | Fact | Told | Visited | Dated | Lacking
 )
 """A `Fact` is one that a lesson gives."""

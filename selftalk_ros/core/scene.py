@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from selftalk_ros.core.frame import Box, Frame, View
 
 Point: TypeAlias = tuple[float, float, float]
-EventKind: TypeAlias = Literal["appeared", "gone", "moved", "activity", "on_floor", "distress"]
+EventKind: TypeAlias = Literal[
+    "appeared", "gone", "moved", "activity", "on_floor", "distress", "watch"
+]
 URGENT = ("on_floor", "distress")
 """These are told before anything else, and aloud even when the robot is muted."""
 
@@ -69,7 +71,9 @@ class Event:
     ground: str = ""
     """The label of what the thing is on, or was on."""
     activity: str = ""
-    """What a person has begun to do: "having a drink"."""
+    """What a person has begun to do, as in "having a drink", or a watch's condition."""
+    watch: int = 0
+    """The id of the watch that it fulfils."""
 
 
 @dataclass(frozen=True, eq=False)

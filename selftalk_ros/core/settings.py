@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias, TypeVar
 
+from selftalk_ros.core import hours
 from selftalk_ros.core.errors import SettingError
 
 Value: TypeAlias = bool | int | float | str
@@ -28,6 +29,8 @@ class Spec:
         kind = type(self.default)
         if kind is float and type(value) is int:
             value = float(value)
+        if value is False and "off" in self.choices:  # as YAML reads the word
+            value = "off"
         if not isinstance(value, kind) or type(value) is not kind:
             raise SettingError(f"{name} must be {_TYPE_NAMES[kind]}, not {value!r}")
         if self.choices and value not in self.choices:
@@ -108,6 +111,15 @@ class Settings:
     )
 
     speak: bool = _setting(True, "Say each exchange aloud.", live=True)
+    chatter: str = _setting(
+        "all",
+        "What it says aloud unasked: all its talk, only the events, or nothing. The topics go on.",
+        choices=("all", "events", "off"),
+        live=True,
+    )
+    quiet_hours: str = _setting(
+        "", "Local hours in which it says nothing aloud unasked, such as 22:00-07:00.", live=True
+    )
     voice: str = _setting(
         "",
         "A pyttsx3 voice, such as en-gb, or piper for the Piper extra. Empty takes the default.",
@@ -167,6 +179,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
             object.__setattr__(self, name, spec.check(name, getattr(self, name)))
+        if self.quiet_hours:
+            hours.parse(self.quiet_hours)
 
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Settings)}

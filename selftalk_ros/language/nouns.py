@@ -73,13 +73,23 @@ def head(phrase: str) -> str:
     return singular(_split(phrase)[1])
 
 
+def is_name(phrase: str) -> bool:
+    """Whether it is a proper name, which takes no article: "Felix", but not "TV" or "Lego set"."""
+    return phrase.istitle() and concept(phrase) not in ontology.current().nouns
+
+
 def with_article(phrase: str) -> str:
-    """ "a mug", "an apple", "books", "water", "the lab's backpack"."""
+    """ "a mug", "an apple", "books", "water", "the lab's backpack", "Felix"."""
     lower = phrase.lower()
     first = next(iter(lower.split()), "")
     counted = first.isalpha() and number(first, vague=False) is not None
     determined = not first or first in DETERMINERS or counted or first.endswith("'s")
-    if determined or is_plural(lower) or head(lower) in ontology.current().uncountable:
+    if (
+        determined
+        or is_name(phrase)
+        or is_plural(lower)
+        or head(lower) in ontology.current().uncountable
+    ):
         return phrase
     word = phrase.split()[0]
     spelt = not re.search("[aeiouy]", first)  # an LCD

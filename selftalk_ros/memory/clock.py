@@ -23,10 +23,13 @@ def age(time_ns: int) -> float | None:
     return max(seconds, 0.0) if known(time_ns) and seconds >= -PARAMETERS.clock_skew else None
 
 
+def local(time_ns: int) -> datetime | None:
+    return datetime.fromtimestamp(time_ns / 1e9).astimezone() if known(time_ns) else None
+
+
 def date(time_ns: int) -> str | None:
     """In ISO 8601 and local time, or None if the clock had not been set."""
-    when = datetime.fromtimestamp(time_ns / 1e9).astimezone()
-    return when.isoformat(timespec="seconds") if known(time_ns) else None
+    return when.isoformat(timespec="seconds") if (when := local(time_ns)) else None
 
 
 def span(period: str) -> range:

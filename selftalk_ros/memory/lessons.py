@@ -206,7 +206,7 @@ def _picks_out(lesson: Lesson, phrase: str) -> bool:
     """Whether a noun phrase calls a thing by what was taught: "Felix", or "the blue bike"."""
     said = phrase.lower().split()
     if name := name_in(lesson):
-        owned = not lesson.owner or lesson.owner.lower() in phrase.lower()
+        owned = lesson.owner not in name or lesson.owner.lower() in phrase.lower()
         return owned and nouns.canonical(phrase) == nouns.canonical(name)
     described = lesson.query.attribute in QUALITIES and set(said[:-1]) & {*lesson.value.split()}
     return bool(described) and nouns.same_thing(phrase, lesson.subject)

@@ -25,7 +25,10 @@ class Parameters:
     share: float = 0.25  # of the votes, from which a thing may be called by a label or a colour
     lately: float = 16 * 3600.0  # seconds that a summary, or a count of visits, looks back
     most_kinds: int = 6  # in one list
-    most_changes: int = 3  # in one reply
+    most_episodes: int = 4  # sentences about what happened, in one reply
+    most_deeds: int = 5  # in one of those
+    episode: float = 1800.0  # seconds between two events after which they may be two people's
+    same_activity: float = 0.55  # cosine from which words mean an activity that was seen
     exact: int = 3  # a higher count is rough
 
 

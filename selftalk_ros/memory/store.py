@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -13,7 +14,7 @@ from selftalk_ros.core.errors import SelfTalkError, Warn
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
-from selftalk_ros.core.query import Lesson, Query
+from selftalk_ros.core.query import Lesson, Query, Watch
 from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.phrasing import recollections
@@ -48,6 +49,8 @@ class MemoryStore:
         self.recent: tuple[Entry, ...] = ()
         self.journal = Journal(path) if path else None
         self.writer: JournalWriter | None = None
+        self.unread = ""
+        """Why it could not read what the journal held at the start."""
         self._runs = [new_id()]
         self.objects = ObjectMap(settings.map_name, self.run)
         """What perception has settled. `snapshot` gives it with what people have taught."""
@@ -57,21 +60,26 @@ class MemoryStore:
         self._written_at = time.monotonic()
         self._announcement: TextIO | None = None
         self._muted = False
+        self._watches: tuple[Watch, ...] = ()
         self._taught: tuple[Entry, ...] = ()  # the journal's lessons or, without one, all of them
         self._lessons = LessonTable()
         self._signature: tuple[int, ...] | None = None
         self._identity: int | None = None
         if self.journal and not read_only:
             self.writer = JournalWriter(self.journal, settings.journal_megabytes * 10**6, warn)
-        for step in (self.writer.open if self.writer else None, self._load):
-            try:  # what a journal holds is read even if nothing can be added to it
-                if step:
-                    step()
+            try:
+                self.writer.open()
             except JournalError as error:
-                if strict or not self.writer:
+                if strict:
                     raise
-                if not self.writer.fault:
-                    self.writer.report(error)
+                self.writer.report(error)
+        try:  # what a journal holds is read even if nothing can be added to it
+            self._load()
+        except JournalError as error:
+            if strict or not self.writer:
+                raise
+            self.unread = str(error)
+            self.writer.report(error)
 
     @property
     def run(self) -> int:
@@ -89,6 +97,23 @@ class MemoryStore:
                 self._muted = muted
                 self._refresh()
                 self._write(muted=muted)
+
+    @property
+    def watches(self) -> tuple[Watch, ...]:
+        """Oldest first. They outlast a restart, and another process may set or cancel them."""
+        self._refresh()
+        return self._watches
+
+    def add_watch(self, watch: Watch) -> None:
+        with self._lock:
+            self._keep_watches(*self.watches, watch)
+
+    def end_watches(self, ids: Collection[int]) -> list[Watch]:
+        """Returns those that had not ended already."""
+        with self._lock:
+            if ended := [each for each in self.watches if each.id in ids]:
+                self._keep_watches(*(each for each in self._watches if each not in ended))
+            return ended
 
     def new_run(self, restarts: int) -> None:
         """Odometry has started afresh, so what it said before is no place any more."""
@@ -156,6 +181,8 @@ class MemoryStore:
             entry = self.entry(exchange, frame)
             if self._lessons.bears_out(entry.exchange):
                 self._enter_mentions(entry)
+                if exchange.cause == "distress":
+                    self.objects.heard(exchange.cause)
                 self._write(entry if self._keep_frames else replace(entry, jpeg=None))
                 self.recent = (*self.recent, entry)[-PARAMETERS.recent :]
             return entry
@@ -202,6 +229,10 @@ class MemoryStore:
             self._taught = tuple(e for e in self._taught if lesson_id not in e.exchange.lessons)
             self._refresh(force=True)
             return lesson
+
+    def _keep_watches(self, *watches: Watch) -> None:
+        self._watches = watches
+        self._write(watches=[*map(asdict, watches)])
 
     def _load(self) -> None:
         if self.journal:
@@ -259,7 +290,10 @@ class MemoryStore:
             self.recent = tuple(e for e in self.recent if self._lessons.bears_out(e.exchange))
 
     def _reread(self, journal: Journal, exists: bool) -> None:
-        identity = journal.state().get("identity") if exists else None
+        state = journal.state() if exists else {}
+        identity = state.get("identity")
+        if not (self.writer and self.writer.fault):
+            self._watches = tuple(Watch(**each) for each in state.get("watches", ()))
         if self._identity not in (None, identity):  # erased, or damaged and set aside
             self.recent = tuple(journal.latest(PARAMETERS.recent))
             self.objects.clear()

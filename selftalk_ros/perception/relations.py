@@ -52,6 +52,12 @@ def related(scene: Scene, relation: str, ground: Thing) -> list[Thing]:
     return [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
 
 
+def touching(scene: Scene, ground: Thing) -> list[Thing]:
+    """The things whose boxes meet the ground's, or nearly: any that may be on, in or by it."""
+    around = boxes.grown(ground.box or (0.0, 0.0, 1.0, 1.0), OVERLAP.gap)
+    return [e for e in scene.things if e is not ground and e.box and boxes.iou(around, e.box) > 0]
+
+
 def side_of(thing: Thing) -> str:
     """left, middle or right; "" for a thing that is wide, or on the border between two."""
     if not thing.box or thing.box[2] - thing.box[0] > OVERLAP.closely:

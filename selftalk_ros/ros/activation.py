@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from selftalk_ros.audio.speaker import Speaker
 from selftalk_ros.core.settings import Settings
@@ -46,6 +47,7 @@ class Activation:
         topic = settings.detections_topic
         self._detector = DetectorInput(node, topic, companion.offer) if topic else None
         self.camera = CameraInput(node, settings, (self._detector or companion).offer, locate)
+        companion.on_chatter = lambda new: node.set_parameters([Parameter("chatter", value=new)])
         if transcriber:
             from selftalk_ros.audio.listener import Listener
 

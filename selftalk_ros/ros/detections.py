@@ -64,7 +64,7 @@ def event_message(event: core.Event, frame: Frame) -> Any:
         header=messages.header(frame.source, frame.stamp_ns),
         kind=event.kind,
         id=thing.id,
-        label=thing.label,
+        label=event.activity or thing.label,
         name=thing.name,
         confidence=float(thing.confidence),
         box=[float(each) for each in thing.box or ()],

@@ -56,7 +56,8 @@ def _describe(name: str, spec: Spec) -> ParameterDescriptor:
         name=name,
         type=Parameter.Type.from_parameter_value(spec.default).value,
         description=spec.description,
-        dynamic_typing=isinstance(spec.default, float),  # people type 3 for 3.0
+        # People type 3 for 3.0, and YAML reads off as false.
+        dynamic_typing=isinstance(spec.default, float) or "off" in spec.choices,
     )
     notes = [f"One of {', '.join(map(str, spec.choices))}."] if spec.choices else []
     if not spec.live:

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from selftalk_ros.audio.gate import Gate, Heard
 from selftalk_ros.audio.speaker import Speaker
+from selftalk_ros.core import hours
 from selftalk_ros.core.errors import SelfTalkError, Warn
-from selftalk_ros.core.exchange import Exchange
+from selftalk_ros.core.exchange import Cause, Exchange, is_wanted
 from selftalk_ros.core.frame import Frame
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.query import Intent
+from selftalk_ros.core.scene import PERSON, URGENT, Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
-from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
+from selftalk_ros.runtime.pacing import PRESENT, THINKING_CREDIT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
@@ -68,8 +72,10 @@ class Companion:
         self.listener: Listener | None = None
         self.on_utterance: Callable[[str], None] = lambda text: None
         """Is given what is to be said aloud, for another node's voice."""
+        self.on_chatter: Callable[[str], object] = lambda chatter: None
+        """Is told when a person has changed that setting."""
         self.self_talk = True
-        """False makes it only watch, and reply."""
+        """False leaves only replies, watches and what is urgent."""
         self._pipeline = pipeline
         self._speaker = speaker
         self._publish = publish
@@ -95,7 +101,7 @@ class Companion:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        self._settings = self.gate.settings = settings
+        self._settings = self.gate.settings = self._pipeline.conversation.settings = settings
         if self._speaker:
             self._speaker.settings = settings
 
@@ -121,6 +127,10 @@ class Companion:
 
     def offer(self, capture: Capture) -> None:
         self._watcher.offer(capture)
+
+    def attend(self) -> None:
+        """A person is typing, so the musing waits."""
+        self._pacer.attend(self._clock())
 
     def hush(self) -> None:
         if self._speaker:
@@ -188,6 +198,11 @@ class Companion:
     def watch(self) -> None:
         """An event is told from here, so that it need not wait for a slow thought to end."""
         self._watcher.examine(self.settings)
+        scene = self._watcher.scene
+        self._pacer.has_company = bool(scene and any(t.label == PERSON for t in scene.things))
+        if self._pipeline.talker.news.urgent:  # it waits for no one
+            self.hush()
+            self._tell_news()
         if self._floor.acquire(blocking=False):
             try:
                 if self._may_speak():
@@ -201,10 +216,23 @@ class Companion:
             with self._floor:
                 self._serve()
             return
+        self._keep_watch()
         self._speak()
         if self.self_talk and not (self.listener and self.listener.hearing):
             self._musing.think(self.settings)
             self._speak()
+
+    def _keep_watch(self) -> None:
+        start, scene = self._clock(), self._watcher.scene
+        rested = self._pacer.may_work(start, THINKING_CREDIT)
+        if (
+            scene
+            and rested
+            and self.frame
+            and self._pipeline.conversation.watches.is_due(scene.time)
+        ):
+            self._pipeline.keep_watch(scene)
+            self._pacer.worked(self.settings, start, self._clock())
 
     def _snapshot(self) -> TimedFrame | None:
         latest = self._watcher.latest
@@ -213,16 +241,26 @@ class Companion:
     def _reply(self, request: Request, snapshot: TimedFrame | None, then: Scene | None) -> Turn:
         scene = self._musing.scene_of(snapshot, then) if snapshot else None
         turn = self._pipeline.conversation.reply(request, scene)
-        if turn.intent in ("quiet", "resume"):
-            self._pipeline.store.muted = turn.intent == "quiet"
-            self.hush()
+        self._obey(turn.intent)
         frame = snapshot.frame if snapshot else None
         if scene and frame and turn.exchange.stamp_ns == scene.frame.stamp_ns:
             # The models may have had an earlier frame that shows just the same.
             stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
             turn = replace(turn, exchange=stamped)
         self._announce(turn.exchange, frame, turn.invites)
+        if turn.intent == "resume":
+            self._pacer.attend(-math.inf)
         return turn
+
+    def _obey(self, intent: Intent) -> None:
+        """To "talk again" a muted robot goes back to how it was, and another to all its talk."""
+        store = self._pipeline.store
+        if intent == "fewer" or (intent == "resume" and not store.muted):
+            self.settings = replace(self.settings, chatter="events" if intent == "fewer" else "all")
+            self.on_chatter(self.settings.chatter)
+        if intent in ("quiet", "fewer", "resume"):
+            store.muted = intent == "quiet"
+            self.hush()
 
     def _raise_the_alarm(self, turn: Turn) -> Future[Turn]:
         """On the caller's thread, so that it waits for no thought, no queue and no disk."""
@@ -231,7 +269,7 @@ class Companion:
             turn = replace(turn, exchange=stamped)
         self.hush()
         self._announce(turn.exchange, None)
-        self._pacer.awaits_a_person = True
+        self.attend()
         self._pipeline.store.note(turn.exchange, None)
         done: Future[Turn] = Future()
         done.set_result(turn)
@@ -251,11 +289,13 @@ class Companion:
             return False
         waiting = self._queue.waiting or self._stopping.is_set()
         due = self._clock() >= self._pacer.speak_at(self.settings)
-        return self.self_talk and due and not waiting
+        return due and not waiting
 
     def _speak(self) -> None:
         with self._floor:
-            if not self._may_speak() or self._tell_news() or self._ask_for_help():
+            if not self._may_speak() or self._tell_news() or not self.self_talk:
+                return
+            if self._ask_for_help():
                 return
             if remark := self._musing.take(self.settings):
                 self._pipeline.note(*remark)
@@ -263,14 +303,15 @@ class Companion:
 
     def _tell_news(self) -> bool:
         now = self._clock()
-        if told := self._pipeline.talker.tell_news(now - max_age(self.settings), now - PRESENT):
+        since = now - max_age(self.settings) if self.self_talk else math.inf
+        if told := self._pipeline.talker.tell_news(since, now - PRESENT):
             self._pipeline.note(*told)
-            self._announce(*told)
+            self._announce(*told, invites=told[0].cause in URGENT)
         return told is not None
 
     def _ask_for_help(self) -> bool:
         scene = self._watcher.scene
-        if not (self.settings.ask_for_help and scene and self._snapshot()):
+        if not (self.settings.ask_for_help and self._is_aloud("view") and scene and self.frame):
             return False
         if plea := self._pipeline.conversation.request_help(scene):
             self._announce(plea, scene.frame, invites=True)
@@ -281,13 +322,20 @@ class Companion:
             raise SelfTalkError(STOPPED)
         self._exchanges += 1
         self._pacer.heard(self._clock())
-        self._pacer.awaits_a_person = invites
+        if invites:
+            self.attend()
         self.gate.said(exchange.utterance, invites)
         self._publish(exchange, frame)
-        if exchange.cause == "distress" or not self._pipeline.store.muted:
+        if self._is_aloud(exchange.cause):
             self.on_utterance(exchange.utterance)
             if self._speaker and self.settings.speak:
                 self._speaker.say(exchange.utterance)
+
+    def _is_aloud(self, cause: Cause) -> bool:
+        if cause in URGENT or self._pipeline.store.muted:
+            return cause in URGENT
+        night = hours.include(self.settings.quiet_hours, datetime.now().time())
+        return is_wanted(cause, "off" if night else self.settings.chatter)
 
     def _report_failure(self, outcome: Future[Turn]) -> None:
         if error := outcome.exception():

@@ -9,7 +9,7 @@ from selftalk_ros.core.settings import Settings
 
 PRESENT = 3.5  # seconds for which a frame or an event may be spoken of in the present tense
 FIRST_PAUSE = 20.0  # seconds before the first further question about a still view; then it doubles
-REPLY_GAPS, LONGEST_WAIT = 4, 6.0  # times min_gap, and seconds, left for a person to go on
+REPLY_GAPS, LONGEST_WAIT = 8, 15.0  # times min_gap, and seconds, left for a person to go on
 THINK_AHEAD = 3.0  # seconds before a remark is due that a slow thought for it may begin
 # Seconds of rest that may be owed to the duty cycle. Thinking may owe more, or the detector of a
 # moving robot would never leave it any time.
@@ -29,9 +29,9 @@ class Pacer:
     """The watching and the thinking thread share it, and so share one duty cycle."""
 
     def __init__(self) -> None:
-        self._quiet_since = self._rested_at = -math.inf
-        self.awaits_a_person = False
-        """It has just replied or asked, so a correction or an answer may be on its way."""
+        self._quiet_since = self._rested_at = self._attended_at = -math.inf
+        self.has_company = False
+        """Someone is in view, so that what they do matters more than the furniture."""
         self._lock = threading.Lock()
 
     def worked(self, settings: Settings, start: float, end: float) -> None:
@@ -45,9 +45,14 @@ class Pacer:
         """A remark was made, or someone is still talking, at this time."""
         self._quiet_since = now
 
+    def attend(self, now: float) -> None:
+        """It has just replied or asked, or someone is typing, so more words may be on their way."""
+        self._attended_at = now
+
     def speak_at(self, settings: Settings) -> float:
         return self._quiet_since + settings.min_gap
 
     def muse_at(self, settings: Settings) -> float:
-        wait = min(REPLY_GAPS * settings.min_gap, LONGEST_WAIT) * self.awaits_a_person
-        return self._quiet_since + max(settings.min_gap, wait)
+        wait = min(REPLY_GAPS * settings.min_gap, LONGEST_WAIT)
+        pause = max(settings.min_gap, self.has_company * wait / 2)
+        return max(self._quiet_since + pause, self._attended_at + wait)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.exchange import Exchange
@@ -74,16 +75,23 @@ class Pipeline:
 
     def note(self, exchange: Exchange, frame: Frame) -> None:
         """Call it before one of the robot's own remarks is published, so that none can be lost."""
-        self.store.note(exchange, frame)
-        self.conversation.heard(exchange, frame)
+        self.conversation.heard(self.store.note(exchange, frame), frame)
+
+    def keep_watch(self, scene: Scene) -> None:
+        """For the thread that talks, as a watch's condition may need the answerer."""
+        self._tell(replace(scene, events=tuple(self.conversation.watches.look(scene))))
 
     def _remember(self, scene: Scene) -> Scene:
         self.settle()
         scene = self.store.observe(scene)
+        fired = self.conversation.watches.on_events(scene)
+        self._tell(replace(scene, events=(*fired, *scene.events)) if fired else scene)
+        return scene
+
+    def _tell(self, scene: Scene) -> None:
         if scene.events:
             self.talker.news.add(scene)
             self.on_events(scene)
-        return scene
 
     def _pass_on(self, scene: Scene) -> Scene:
         scene = self._remember(scene)

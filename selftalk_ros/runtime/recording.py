@@ -15,6 +15,7 @@ from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.pipeline import Pipeline
+from selftalk_ros.talk.watches import WATCHING
 
 
 def talk_about_pictures(
@@ -25,7 +26,10 @@ def talk_about_pictures(
         if flaw := Thumbnail(frame.pixels).flaw:
             warn(f"{frame.source} is too {flaw} to talk about.")
             continue
-        talk = _talk(pipeline, pipeline.look(upright(frame, settings.rotate)), settings.questions)
+        scene = pipeline.look(upright(frame, settings.rotate))
+        for _ in range(WATCHING.looks):  # a lone picture has to stand for several frames
+            pipeline.keep_watch(scene)
+        talk = _talk(pipeline, scene, settings.questions)
         if first := next(talk, None):
             yield first
             yield from talk
@@ -54,6 +58,8 @@ def scenes_of(
             yield due
         scene = pipeline.update(upright(frame, settings.rotate), now)
         flaws[scene.flaw] += 1
+        if pipeline.conversation.watches.is_due(now):
+            pipeline.keep_watch(scene)
         yield scene
     if last := pipeline.finish():
         yield last

@@ -14,6 +14,7 @@ from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.language.phrasing import sentences as phrasing
+from selftalk_ros.language.phrasing.events import remark
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.models.encoded_image import STAGES, EncodedImage
 from selftalk_ros.perception.perception import Perception
@@ -139,7 +140,7 @@ class Talker:
         confidence = min(thing.confidence for thing in things)
         sure = confidence >= self._sure_of_own
         certainty: Certainty = "sure" if sure else "unsure"
-        question, answer, spoken = phrasing.event(event, len(events), sure, event.time < present)
+        question, answer, spoken = remark(event, len(events), sure, event.time < present)
         label, view = event.thing.label, _view_of(scene)
         exchange = Exchange(
             *(scene.frame.source, scene.frame.stamp_ns, new_id(), view.id, 0),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
@@ -14,6 +15,8 @@ from selftalk_ros.language import nouns, ontology
 
 FURNITURE = 0.2  # how much less a thing stands out for being what others stand on
 NAMED = 4.0  # and how much more for having been given a name
+RIVAL = 0.5  # of the first thing's prominence, from which a second may just as well be meant
+MOST_CHOICES = 3
 OF_A_PERSON = (
     *("presence", "count", "location", "distance", "time", "change"),
     *("action", "holding", "wearing"),
@@ -32,6 +35,15 @@ class Focus:
     noun: str
     thing: Thing | None = None
     owner: str = ""
+
+
+class UnclearError(SelfTalkError):
+    """Any of several things may be meant. `choices` has the likeliest, from left to right."""
+
+    def __init__(self, things: Iterable[Thing]) -> None:
+        super().__init__("It is not clear which thing is meant.")
+        likeliest = sorted(things, key=_prominence)[-MOST_CHOICES:]
+        self.choices = tuple(sorted(likeliest, key=lambda e: e.box[0] + e.box[2] if e.box else 1))
 
 
 def is_person(phrase: str) -> bool:
@@ -56,20 +68,37 @@ def meant(query: Query, scene: Scene) -> Thing | None:
 
 def prominent(things: Iterable[Thing]) -> Thing | None:
     """What a person who says "that" most likely means: something large and in the middle."""
+    return max((each for each in things if each.label != PERSON), key=_prominence, default=None)
 
-    def prominence(thing: Thing) -> float:
-        left, top, right, bottom = thing.box or (0.0, 0.0, 1.0, 1.0)
-        off_centre = math.hypot(left + right - 1, top + bottom - 1) / math.sqrt(2)
-        weight = (
-            NAMED
-            if thing.name
-            else FURNITURE
-            if thing.label in ontology.current().supports
-            else 1.0
-        )
-        return weight * thing.confidence * math.sqrt(thing.area) * (1 - off_centre) ** 2
 
-    return max((each for each in things if each.label != PERSON), key=prominence, default=None)
+def singled_out(things: Sequence[Thing]) -> Thing | None:
+    """As `prominent`, but it raises UnclearError if a second stands out nearly as much."""
+    first = prominent(things)
+    rivals = [
+        e for e in things if first and e.detected and _prominence(e) >= RIVAL * _prominence(first)
+    ]
+    if len(rivals) > 1:
+        raise UnclearError(rivals)
+    return first
+
+
+def chosen(words: str, choices: Sequence[Thing]) -> Thing | None:
+    """The thing that a reply to "Which do you mean?" names, by its noun or its side."""
+    said = re.findall(r"\w+", words.lower())
+    named = {each for word in (*said, " ".join(said)) for each in called(word, choices)}
+    places = {"left": 0, "first": 0, "middle": 1, "second": 1, "right": -1, "last": -1}
+    sided = (
+        choices[places[each]] for each in said if places.get(each, len(choices)) < len(choices)
+    )
+    return named.pop() if len(named) == 1 else next(sided, None)
+
+
+def _prominence(thing: Thing) -> float:
+    left, top, right, bottom = thing.box or (0.0, 0.0, 1.0, 1.0)
+    off_centre = math.hypot(left + right - 1, top + bottom - 1) / math.sqrt(2)
+    support = thing.label in ontology.current().supports
+    weight = NAMED if thing.name else FURNITURE if support else 1.0
+    return weight * thing.confidence * math.sqrt(thing.area) * (1 - off_centre) ** 2
 
 
 def topic(exchange: Exchange) -> Focus | None:

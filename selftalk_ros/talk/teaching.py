@@ -6,7 +6,7 @@ It gets the `Lesson` and never the sentence, so nothing but what was understood 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -14,14 +14,15 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import IT, Attribute, Lesson, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns, ontology, owners
-from selftalk_ros.language.phrasing import recollections
+from selftalk_ros.language import nouns, ontology
+from selftalk_ros.language.phrasing import recollections, replies
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory import mentions
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.lessons import QUALITIES, is_another_kind, lasts, name_in, taught
-from selftalk_ros.talk import responses
-from selftalk_ros.talk.references import called, focus, is_person, prominent
+from selftalk_ros.talk.dialogue import Context
+from selftalk_ros.talk.references import UnclearError, called, focus, is_person, singled_out
+from selftalk_ros.talk.request import reply_to
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
@@ -29,47 +30,39 @@ if TYPE_CHECKING:
 NOT_BY_LOOKING = ("hidden", "personal", "distance", "time", "change")
 
 
-@dataclass(frozen=True)
-class Context:
-    """The exchange that a person's next words may be about, with the scene that it was about."""
-
-    entry: Entry
-    scene: Scene | None
-    query: Query
-
-    @property
-    def exchange(self) -> Exchange:
-        return self.entry.exchange
-
-
 class Teaching:
     def __init__(self, store: MemoryStore) -> None:
         self._store = store
 
-    def entry(self, lesson: Lesson, last: Context | None, scene: Scene | None) -> Entry:
-        """The entry to store, which reads the lesson back. Raises SelfTalkError if none fits."""
+    def entry(
+        self, lesson: Lesson, last: Context | None, scene: Scene | None, thing: Thing | None = None
+    ) -> Entry:
+        """The entry to store, which reads the lesson back. Raises SelfTalkError if none fits.
+
+        `thing` is the one that is being named, if the person has been asked.
+        """
         if lesson.kind == "fact":
             return self._fact(lesson)
         if lesson.kind == "name":
-            return self._name(lesson, last, scene)
+            return self._name(lesson, last, scene, thing)
         if lesson.kind == "absence":
             return self._absence(lesson, last, scene)
         if last is None:
-            raise SelfTalkError(responses.NOTHING_TO_CORRECT)
+            raise SelfTalkError(replies.NOTHING_TO_CORRECT)
         query = last.query
         if query.past and query.attribute in ("location", "presence") and query.subject:
             if lesson.kind == "wrong" or query.attribute == "presence":
-                raise SelfTalkError(responses.ASK_WHERE)
+                raise SelfTalkError(replies.ASK_WHERE)
             return self._fact(Lesson("fact", lesson.value, query.subject, query.owner))
         if query.past or query.attribute in NOT_BY_LOOKING or last.scene is None:
-            raise SelfTalkError(responses.CANNOT_LEARN)
+            raise SelfTalkError(replies.CANNOT_LEARN)
         return self._answer(lesson, last)
 
     def _answer(self, lesson: Lesson, last: Context) -> Entry:
         query, value = last.query, lesson.value
         known = nouns.concept(value) in ontology.current().known
         if value and is_person(last.exchange.answer) and not known:
-            raise SelfTalkError(responses.NO_NAMES_OF_PEOPLE)
+            raise SelfTalkError(replies.NO_NAMES_OF_PEOPLE)
         thing, attribute = _answered_about(last), _attribute_of(value, query)
         if attribute != query.attribute or (attribute in QUALITIES and thing and thing.name):
             # It then needs no name, which may be deleted, and which no VQA model knows.
@@ -78,26 +71,34 @@ class Teaching:
         subject = thing.label if thing and query.subject in ("", IT) else query.subject
         lesson = replace(lesson, query=query, subject=subject, missing=query.subject * denies)
         thing = thing if lasts(lesson) or denies else None
-        return self._entry(lesson, responses.read_back(query, value), thing, last, corrects=True)
+        return self._entry(lesson, replies.read_back(query, value), thing, last, corrects=True)
 
-    def _name(self, lesson: Lesson, last: Context | None, now: Scene | None) -> Entry:
-        thing, scene = self._pointed_at(lesson.subject, last, now)
+    def _name(
+        self, lesson: Lesson, last: Context | None, now: Scene | None, thing: Thing | None
+    ) -> Entry:
+        thing, scene = (thing, now) if thing else self._pointed_at(lesson.subject, last, now)
         if scene is None:
-            raise SelfTalkError(responses.NOTHING_TO_NAME)
+            raise SelfTalkError(replies.NOTHING_TO_NAME)
         if not (thing or lesson.subject) and _may_mean_a_person(last, scene):
-            raise SelfTalkError(responses.NO_NAMES_OF_PEOPLE)
+            raise SelfTalkError(replies.NO_NAMES_OF_PEOPLE)
         said = "" if nouns.is_abstract(lesson.subject) else lesson.subject
         subject, name = said or (thing.label if thing else ""), lesson.value
-        if lesson.owner and name in (lesson.owner, f"{lesson.owner} {lesson.subject}"):
+        earlier = next((e for e in self._store.lessons() if thing and e.id in thing.lessons), None)
+        only_whose = lesson.owner and name in (lesson.owner, f"{lesson.owner} {lesson.subject}")
+        if only_whose:
             if not subject:
-                raise SelfTalkError(responses.NOTHING_TO_NAME)
+                raise SelfTalkError(replies.NOTHING_TO_NAME)
             name = f"{lesson.owner} {subject}"
         corrects = bool(last and subject in last.query.presumed and is_another_kind(name, subject))
         query = replace(_own_question("identity", IT), thing=thing.id if thing else 0)
         lesson = replace(lesson, value=name, subject=subject, query=query)
         lesson = replace(lesson, missing=subject * corrects)
         about = last if last and (corrects or scene is last.scene) else scene
-        return self._entry(lesson, responses.named(lesson), thing, about, corrects)
+        utterance = replies.named(lesson)
+        if earlier:  # being told whose Felix is, it keeps his name, and the other way round
+            name = earlier.value if only_whose and nouns.is_name(earlier.value) else name
+            lesson = replace(lesson, value=name, owner=lesson.owner or earlier.owner)
+        return self._entry(lesson, utterance, thing, about, corrects)
 
     def _absence(self, lesson: Lesson, last: Context | None, now: Scene | None) -> Entry:
         noun = lesson.subject
@@ -108,14 +109,14 @@ class Teaching:
         elif now and called(noun, (*now.things, *now.candidates)):
             about, things = now, called(noun, now.things)
         else:
-            raise SelfTalkError(responses.NOTHING_TO_CORRECT)
+            raise SelfTalkError(replies.NOTHING_TO_CORRECT)
         lesson = replace(lesson, query=_own_question("presence", noun), missing=noun)
         thing = things[0] if len(things) == 1 else None
-        return self._entry(lesson, responses.absent(lesson), thing, about, about is last)
+        return self._entry(lesson, replies.absent(lesson), thing, about, about is last)
 
     def _fact(self, lesson: Lesson) -> Entry:
         query = replace(_own_question("location", lesson.subject, lesson.owner), past=True)
-        utterance = f"I'll remember that {owners.told(lesson)}."
+        utterance = replies.remembered(lesson)
         return self._entry(replace(lesson, query=query), utterance, None, None)
 
     def _entry(
@@ -136,7 +137,7 @@ class Teaching:
         if thing and (name := name_in(lesson)):
             named = replace(thing, name=name, lessons=(lesson.id,))
             things = (named, *(each for each in things if each.id != thing.id))
-        exchange = responses.exchange(lesson.query.text, utterance, scene, lesson.query, fact)
+        exchange = reply_to(lesson.query.text, utterance, scene, lesson.query, fact)
         exchange = replace(exchange, id=lesson.id, things=things)
         if last:
             before = last.exchange
@@ -191,7 +192,7 @@ class Teaching:
             alike = ontology.current().vocabulary.alike(nouns.concept(noun))
             akin = [e for e in everything if e.label in alike or nouns.same_thing(e.label, noun)]
             choices = called(noun, scene.things) or called(noun, scene.candidates) or akin
-            thing = prominent(choices)
+            thing = singled_out(choices)
         if not thing and last and last.scene and now and (not noun or _mentions(last, noun)):
             return self._pointed_at(noun, last, None)  # the robot has turned away since
         return (thing if thing and thing.label != PERSON else None), scene
@@ -203,7 +204,9 @@ class Teaching:
         fitting = [e for e in things if (t := snapshot.get(e.id)) and colors & {*t.color.split()}]
         if len(fitting) == 1 or (not abstract and len(things) <= 1):
             return next(iter(fitting or things), None)
-        raise SelfTalkError(responses.NOTHING_TO_NAME)
+        if choices := [each for each in fitting or things if each.label != PERSON]:
+            raise UnclearError(choices)
+        raise SelfTalkError(replies.NOTHING_TO_NAME)
 
 
 def _own_question(attribute: Attribute, noun: str, owner: str = "") -> Query:

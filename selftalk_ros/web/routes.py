@@ -25,6 +25,7 @@ from selftalk_ros.runtime.requests import Requests
 from selftalk_ros.talk.request import Request, Turn
 from selftalk_ros.web.guard import HEADERS, admit
 
+MOST_HAPPENINGS = 200
 STATIC = Path(__file__).with_name("static")
 LARGEST_REQUEST = 16_384  # bytes
 PATIENCE_SECONDS = 60.0
@@ -50,7 +51,7 @@ def application(requests: Requests, token: str | None) -> web.Application:
     app = web.Application(middlewares=[guarded], client_max_size=LARGEST_REQUEST)
     app.on_response_prepare.append(add_headers)
     app.router.add_get(r"/{file:([a-z]+\.(css|js|svg))?}", routes.file)
-    for listing in (routes.state, routes.things, routes.lessons):
+    for listing in (routes.state, routes.things, routes.timeline, routes.lessons):
         app.router.add_get(f"/{listing.__name__}", listing)
     app.router.add_get("/camera.jpg", routes.camera)
     app.router.add_get("/frames/{picture}.jpg", routes.frame)
@@ -115,6 +116,10 @@ class _Routes:
     async def things(self, request: web.Request) -> web.Response:
         plan = await _result(self._requests.read(lambda store: store.snapshot().plan()))
         return web.json_response(plan)
+
+    async def timeline(self, request: web.Request) -> web.Response:
+        latest = self._requests.read(lambda store: store.snapshot().history(MOST_HAPPENINGS))
+        return web.json_response({"happenings": await _result(latest)})
 
     async def lessons(self, request: web.Request) -> web.Response:
         lessons = await _result(self._requests.read(lambda store: store.lessons()))

@@ -1,6 +1,7 @@
 """The companion's pacing, on a made-up clock."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -252,8 +253,59 @@ def test_a_question_that_comes_during_a_thought_goes_ahead_of_it():
         return ROOM
 
     world, asked = World(camera), []
-    assert world.run(12).spoken[:2] == ["Yes.", "Why is it? So."]
-    assert world.gaps()[0] >= 6, "the person has time to correct it"
+    assert world.run(20).spoken[:2] == ["Yes.", "Why is it? So."]
+    assert world.gaps()[0] >= 12, "the person has time to go on"
+
+
+def test_it_does_not_muse_while_someone_is_typing():
+    world = World(lambda now: ROOM)
+    for _ in range(5):
+        world.companion.attend()
+        assert not world.run(4).said
+    assert world.run(12).said
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"chatter": "events"}, {"chatter": "off"}, {"quiet_hours": ""}],
+    ids=["events", "off", "no hours"],
+)
+def test_chatter_chooses_what_is_spoken_and_the_topics_go_on(settings):
+    world = World(lambda now: ROOM, **settings).run(6)
+    world.happens("appeared")
+    causes = {each.cause for _, each in world.run(6).said}
+    assert causes == {"view", "appeared"}
+    spoken = {each.cause for _, each in world.said if each.utterance in world.spoken}
+    assert spoken == {"events": {"appeared"}, "off": set()}.get(settings.get("chatter"), causes)
+
+
+def test_in_quiet_hours_it_speaks_only_to_a_person_and_of_someone_on_the_floor():
+    now = datetime.now()
+    night = f"{now - timedelta(hours=1):%H:%M}-{now + timedelta(hours=1):%H:%M}"
+    world = World(lambda now: ROOM, quiet_hours=night).run(4)
+    world.happens("appeared")
+    assert world.run(4).said and not world.spoken
+    world.companion.submit(Request("hello"))
+    world.run(1).happens("on_floor")
+    assert [each[:5] for each in world.run(2).spoken] == ["Hello", "Is so"]
+
+
+def test_asked_for_important_things_only_it_speaks_of_events():
+    world, changes = World(lambda now: ROOM, questions=50), []
+    world.companion.on_chatter = changes.append
+    world.companion.submit(Request("only tell me important things"))
+    world.run(20).happens("appeared")
+    assert len(world.run(5).spoken) == 2 < len(world.said) and changes == ["events"]
+    assert not world.pipeline.store.muted
+
+
+def test_someone_on_the_floor_is_asked_at_once_though_it_is_muted_and_no_is_a_cry_for_help():
+    world = World(lambda now: ROOM, min_gap=60).run(3)
+    world.pipeline.store.muted = True
+    world.happens("on_floor")
+    assert world.run(0.5).spoken[-1].endswith("Are you all right?")
+    answer = world.companion.submit(Request("no"))
+    assert "can't call anyone" in world.run(1).spoken[-1] and answer.result().intent == "distress"
 
 
 def test_a_question_is_about_the_newest_frame_even_if_little_has_changed():

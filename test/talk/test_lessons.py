@@ -69,7 +69,7 @@ def test_a_thing_is_not_there_in_its_old_colour(robot):
 
 def test_a_colour_can_answer_a_question_that_took_yes_or_no(robot):
     wrong = robot.turn("is the backpack red").exchange
-    context = robot.conversation._last
+    context = robot.conversation.dialogue.last
     entry = Teaching(robot.store).entry(Lesson("answer", "blue"), context, robot.scene)
     robot.store.learn(entry)
     assert (entry.exchange.question, entry.lesson.replaces) == (
@@ -106,10 +106,26 @@ def test_a_second_one_of_its_kind_leaves_the_lesson_with_the_first(robot):
 
 def test_a_name_answers_only_what_it_is_or_is_called(robot):
     teach(robot, Lesson("name", "Felix", "backpack"))
-    assert robot.answers("what is the backpack called") == "Felix"
-    assert robot.answers("what color is the backpack") == "red"
+    assert robot.says("what is the backpack called") == "Felix."
+    assert robot.answers("what color is Felix") == "red"
+    assert robot.answers("where is Felix") == "on the sofa"
     assert robot.turn("what is hanging from the shelf").exchange.answer == ""
     assert robot.conversation.recall("what was on the sofa").message == "On the sofa I saw Felix."
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_name_and_an_owner_hold_together(robot, order):
+    lessons = [Lesson("name", "Felix", "backpack"), Lesson("name", "my", "backpack", "my")]
+    for lesson in lessons[::order]:
+        teach(robot, lesson)
+    assert robot.says("what is the backpack called") == "Felix."
+    assert robot.says("whose backpack is that") == "Yours."
+
+
+def test_a_colour_holds_under_a_wider_noun(robot):
+    robot.see(photo("coffee"), thing("motorcycle", (0.1, 0.1, 0.9, 0.9)))
+    robot.says("what color is the motorcycle", "no, it's blue")
+    assert robot.answers("what colour is the bike") == "blue"
 
 
 def test_a_name_for_a_view_answers_no_other_question(robot):

@@ -168,7 +168,7 @@ BOTTLE = thing("bottle", (0.4, 0.4, 0.5, 0.7))
 @pytest.mark.parametrize(
     ("events", "words"),
     [
-        ([Event("gone", BOTTLE, 1, by_person=True)], "Where did the bottle go? Someone took it."),
+        ([Event("gone", BOTTLE, 1, by_person=True)], "What did someone take? The bottle."),
         ([Event("gone", cup, 1) for cup in CUPS], "Where did the two cups go? They're gone."),
         (
             [Event("gone", BOTTLE, 1, since_last_visit=True, ground="table")],
@@ -178,7 +178,7 @@ BOTTLE = thing("bottle", (0.4, 0.4, 0.5, 0.7))
         ([Event("appeared", PERSON, 1)], "Who just arrived? A person."),
         (
             [Event("moved", replace(BOTTLE, name="the lab's flask"), 1, by_person=True)],
-            "What happened to the lab's flask? Someone moved it.",
+            "What did someone move? The lab's flask.",
         ),
         (
             [Event("appeared", replace(BOTTLE, confidence=0.3), 1)],

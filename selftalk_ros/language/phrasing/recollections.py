@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from selftalk_ros.core import recollection as found
 from selftalk_ros.core.geometry import Pose
@@ -22,6 +23,14 @@ _HAPPENINGS = {  # by itself, by a person, and while the robot was away
     "moved": ("{the} moved", "someone moved {the}", "{the} had been moved {looked}"),
     "appeared": ("{a} turned up {at}", "someone put {a} {down}", "there was {a} {at} {looked}"),
     "back": ("{the} came back {at}", "someone put {the} back {at}", "{the} was back {at} {looked}"),
+}
+_DEEDS = {
+    "appeared": "came",
+    "gone": "left",
+    "moved": "moved",
+    "activity": "was {}",
+    "on_floor": "was lying on the floor",
+    "distress": "called for help",
 }
 _QUESTIONS = {
     "location": "Where {be} {the}?",
@@ -95,7 +104,7 @@ def standpoint(pose: Pose | None) -> str:
 def definite(thing: Thing) -> str:
     """ "the sofa", "the lab's backpack", "your mug" or "Felix"."""
     name = owners.turned(thing.name)
-    if name and (name[0].isupper() or name.split()[0] in nouns.DETERMINERS or "'s " in name):
+    if name and (nouns.is_name(name) or name.split()[0] in nouns.DETERMINERS or "'s " in name):
         return name
     return f"the {name or thing.label}"
 
@@ -105,10 +114,11 @@ def indefinite(thing: Thing) -> str:
     return nouns.with_article(thing.label) if common else definite(thing)
 
 
-def happening(event: found.Happened) -> str:
+def happening(event: found.Happened, when: str | None = None) -> str:
     """ "someone took the bottle that was on the table 5 minutes ago"."""
+    when = ago(event.age) if when is None else when
     if event.thing.label == PERSON:
-        return f"someone {'left' if event.kind == 'gone' else 'came'} {ago(event.age)}"
+        return _words("someone", _DEEDS[event.kind].format(event.activity), when)
     at, the = where(event.where), definite(event.thing)
     the += f" that was {at}" if at and event.kind == "gone" else ""
     forms = _HAPPENINGS["back" if event.again and event.kind == "appeared" else event.kind]
@@ -116,7 +126,26 @@ def happening(event: found.Happened) -> str:
     new = indefinite(event.thing)
     said = form.format(the=the, a=new, at=at, down=at or "down", looked="when I looked")
     now = f", and it is now {at}" if at and event.kind == "moved" else ""
-    return f"{_words(said, ago(event.age))}{now}"
+    return f"{_words(said, when)}{now}"
+
+
+def episode(told: found.Episode) -> str:
+    """ "someone came at 8:10, was having a drink, took the laptop and left"."""
+    age, when = told.age, ago(told.age)
+    if age and told.began and _UNITS[1][1] <= age < 6 * _UNITS[0][1]:
+        today = (told.began + timedelta(seconds=age)).date() == told.began.date()
+        when = f"{'' if today else f'on {told.began:%A}'} at {told.began.hour}:{told.began:%M}"
+    first, *later = told.events
+    return _joined([happening(first, when), *map(_deed, later)])
+
+
+def _deed(event: found.Happened) -> str:
+    if event.thing.label == PERSON:
+        return _DEEDS[event.kind].format(event.activity)
+    if event.kind == "appeared":
+        put = f"{definite(event.thing)} back" if event.again else f"{indefinite(event.thing)} down"
+        return f"put {put}"
+    return f"{'took' if event.kind == 'gone' else 'moved'} {definite(event.thing)}"
 
 
 def sentence(words: str) -> str:
@@ -133,6 +162,11 @@ def _worded(query: Query, finding: found.Finding) -> tuple[str, ...]:
             said = happening(finding)
             answers = {"change": said, "presence": "yes", "time": ago(finding.age)}
             return answers.get(query.attribute, finding.kind), said
+        case found.Episode():
+            said = episode(finding)
+            if query.attribute == "state":
+                return "yes", said
+            return finding.events[0].activity if query.attribute == "action" else said, said
         case found.Listed():
             listed = _joined([*(_several(*each) for each in finding.kinds), "more" * finding.more])
             rooms = _joined([f"the {room}" for room in finding.rooms])
@@ -197,7 +231,7 @@ def _visited(query: Query, visit: found.Visited) -> tuple[str, ...]:
 def _lacking(query: Query, lack: found.Lacking) -> tuple[str, str]:
     yes = query.attribute == "presence"
     if lack.untold:
-        return "", f"{_counted(lack.untold, 'more thing')} changed"
+        return "", f"{_counted(lack.untold, 'more thing')} happened"
     if lack.what == "period":
         listed = not query.subject or query.attribute == "change"
         said = f"{'nothing' if listed else 'not'} {query.period}, that I remember"
@@ -205,6 +239,8 @@ def _lacking(query: Query, lack: found.Lacking) -> tuple[str, str]:
     if lack.what == "change":
         what = "didn't see anything happen to it" if query.subject else "haven't noticed any change"
         return "nothing", f"I {what}"
+    if lack.what == "deed":
+        return "no", f"{_words('I did not notice that', query.period)}, though I miss some things"
     if lack.what == "face":
         return "yes" if yes else "a person", "I saw no one clearly"
     unremembered = {

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
-from selftalk_ros.core.scene import PERSON, Event, Thing
+from selftalk_ros.core.scene import PERSON, Thing
 from selftalk_ros.language import nouns, numbers, owners
 
 HEDGES = ("Hmm, {}, maybe?", "{}, I think.", "Maybe {}?", "{}, perhaps.")
@@ -107,52 +107,6 @@ def the(thing: Thing, count: int = 1) -> str:
         return f"the {numbers.number_word(count)} {nouns.plural(thing.label)}"
     name = called(thing)
     return name if name.split()[0] in ("the", "my", "your") or "'s" in name else f"the {name}"
-
-
-def event(happening: Event, count: int, sure: bool, late: bool) -> tuple[str, str, str]:
-    """The question, the bare answer and its sentence, for so many things that did the same.
-
-    A `late` remark says nothing of the present, which may be different again.
-    """
-    thing, several = happening.thing, count > 1
-    known = the(thing, count)
-    new = known.removeprefix("the ") if several else nouns.with_article(called(thing))
-    it, they, was = ("them", "they", "were") if several else ("it", "it", "was")
-    they_are, just = "they're" if several else "it's", "" if late else "just "
-    gone = f"{they} had gone" if late else f"{they_are} gone"
-    elsewhere = f"{they} {was} moved" if late else f"{they_are} somewhere else now"
-    on = f" on the {happening.ground}" if happening.ground else ""
-    if thing.label == PERSON:
-        asked, said = (
-            (f"Where did {known} go?", "they left")
-            if happening.kind == "gone"
-            else (f"Who {just}arrived?", new)
-        )
-    elif happening.kind == "appeared":
-        if happening.since_last_visit:
-            asked, said = f"What {'was' if late else 'is'} new{on or ' here'}?", new
-        elif happening.again:
-            asked, said = (
-                "What did someone put back?" if happening.by_person else "What came back?",
-                known,
-            )
-        else:
-            asked = (
-                f"What did someone put{on or ' down'}?"
-                if happening.by_person
-                else f"What {just}appeared?"
-            )
-            said = new
-    elif happening.kind == "moved":
-        asked = f"What happened to {known}?"
-        said = f"someone moved {it}" if happening.by_person else elsewhere
-    elif happening.since_last_visit:
-        be = was if late else "are" if several else "is"
-        asked, said = f"Where {be} {known} that {was}{on or ' here'}?", gone
-    else:
-        asked = f"Where did {known} go?"
-        said = f"someone took {it}" if happening.by_person else gone
-    return _capital(asked), said, _capital(f"{said}." if sure else f"{said}, I think.")
 
 
 def spoken(query: Query, fact: Fact) -> str:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
-from selftalk_ros.core.query import Intent, Lesson, Query
-from selftalk_ros.language.understanding import people, questions, statements, values
+from selftalk_ros.core.query import Intent, Lesson, Query, Watch
+from selftalk_ros.language.understanding import conditions, people, questions, statements, values
 from selftalk_ros.language.understanding.tagger import ASKING, INTENTS, TEACHING, Reading, Tagger
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 
-MOST_ANSWERS = 1024  # whose readings are kept
+MOST_ANSWERS, MOST_SENTENCES = 1024, 8  # whose readings are kept
+SHORTEST_QUESTION = 3  # words
+_JOINT = re.compile(r"(?:(?<=\?) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
+_ASKING_WORDS = re.compile(r"wh\w+|how|is|are|was|were|do|does|did|has|have|can")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Meaning:
     """ "question", "lesson", the tagger's act, or "misfit" for a correction of the wrong kind."""
     query: Query | None = None
     lesson: Lesson | None = None
+    watch: Watch | None = None
     confidence: float | None = None
     """Of a cry for help, the probability that it is one."""
 
@@ -53,6 +58,7 @@ class Parser:
         self._tagger = Tagger(embedder)
         self.read_answers = BatchCache(self._tagger.read, MOST_ANSWERS)
         """Several cost less together, and are kept for `fits` and `tactful`."""
+        self._readings = BatchCache(self._tagger.read, MOST_SENTENCES)
 
     def understand(self, text: str, last: Query | None = None) -> Meaning:
         """`last` is the question that a correction, or "and the chair?", would be about."""
@@ -72,7 +78,20 @@ class Parser:
             return self._question(reading, last)
         if intent == "teach":
             return _teaching(reading, last)
-        return Meaning(intent, reading.likeliest(INTENTS[intent]))
+        watch = conditions.watch(reading) if intent == "watch" else None
+        return Meaning(intent, reading.likeliest(INTENTS[intent]), watch=watch)
+
+    def questions_in(self, text: str) -> list[str]:
+        """The text, or its parts if each of them is a whole question by itself."""
+        for joint in _JOINT.finditer(text):
+            parts = text[: joint.start()].strip(), text[joint.end() :].strip()
+            if all(len(each.split()) >= SHORTEST_QUESTION and self._asks(each) for each in parts):
+                return [parts[0], *self.questions_in(parts[1])]
+        return [text]
+
+    def is_bare(self, text: str) -> bool:
+        """Whether it is a phrase, such as "the red mug", and no sentence."""
+        return statements.is_bare(self._read(text))
 
     def cries_for_help(self, text: str) -> bool:
         """Whether it plainly does, so that it needs no name."""
@@ -109,7 +128,12 @@ class Parser:
         return people.tactful_answer(query, self.read_answers([answer])[0])
 
     def _read(self, text: str) -> Reading:
-        return self._tagger.read([text])[0]
+        return self._readings([text])[0]
+
+    def _asks(self, text: str) -> bool:
+        reading = self._read(text)
+        inverted = _ASKING_WORDS.fullmatch(reading.words[0].text) is not None
+        return inverted and reading.chance(ASKING[:2]) >= THRESHOLDS.lasting
 
     def _question(self, reading: Reading, last: Query | None) -> Meaning:
         if reading.likeliest(ASKING) != "followup":

@@ -92,7 +92,7 @@ def query(reading: Reading, past: bool) -> Query:
         text=people.reworded(reading),
         attribute=cast(Attribute, _PUBLIC.get(attribute, attribute)),
         subject=subject,
-        relation=_relation(reading),
+        relation=relation(reading),
         ground=ground,
         presumed=tuple(
             dict.fromkeys(
@@ -114,9 +114,8 @@ def followed_up(reading: Reading, last: Query) -> str | None:
     if not reading.spans("subject", "ground"):  # And now?
         return last.text
     if new := noun(reading.span("ground")):
-        relation = _relation(reading)
         if last.attribute == "identity":
-            return f"What {'was' if last.past else 'is'} {relation} the {new}?"
+            return f"What {'was' if last.past else 'is'} {relation(reading)} the {new}?"
         old = last.ground
     else:
         new, old = noun(reading.span("subject")), last.subject or last.ground
@@ -146,7 +145,7 @@ def key(query: Query) -> tuple[str, ...]:
     return attribute, subject, query.relation, nouns.canonical(query.ground), *rest
 
 
-def _relation(reading: Reading) -> str:
+def relation(reading: Reading) -> str:
     """The last one before the ground: "on the left side of the bed" is not "on"."""
     ground = reading.span("ground")
     before = [

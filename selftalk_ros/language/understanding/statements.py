@@ -166,11 +166,11 @@ def _renaming(reading: Reading, subject: str) -> Lesson | None:
         return None
     if subject in ("person", "people") or nouns.concept(subject) == nouns.concept(noun(span)):
         return None
-    return Lesson("name", _value(reading), _known_as(subject))
+    return Lesson("name", _value(reading), _described(subject))
 
 
 def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
-    whose, value, subject = owner(reading), _value(reading), _known_as(subject)
+    whose, value, subject = owner(reading), _value(reading), _described(subject)
     asked = last is not None and last.attribute in (*_NAMING, "owner")
     if subject in ("person", "people") or (is_bare(reading) and not asked):
         return None
@@ -182,7 +182,7 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         fitting = last and last.attribute in ("color", "place") and _fitting(reading, last)
         if last and not subject and (last.attribute in _NAMING or fitting):
             return Lesson("answer", value)
-        return Lesson("name", value, subject)
+        return Lesson("name", f"{whose} {value}".strip(), subject, whose)
     if not whose:
         return None
     if not subject and last and last.subject not in ("person", "people"):
@@ -192,6 +192,11 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
 
 def _known_as(subject: str) -> str:
     return "" if subject == IT or nouns.is_abstract(subject) else subject
+
+
+def _described(subject: str) -> str:
+    """ "The red thing" picks one out, though it says nothing of what that is."""
+    return subject if nouns.COLORS.intersection(subject.split()) else _known_as(subject)
 
 
 def _absence(subject: str, last: Query | None) -> Lesson | None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from selftalk_ros.core.geometry import Geometry, Pose, is_odometry
 from selftalk_ros.core.ids import new_id
-from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
+from selftalk_ros.core.scene import PERSON, Event, EventKind, Scene, Thing
 from selftalk_ros.geometry.projection import upward
 from selftalk_ros.memory.clock import StepDetector
 from selftalk_ros.memory.map.floor import nearest_axis, standpoint
@@ -71,6 +71,14 @@ class ObjectMap(Memory):
                 self._person_seen = scene.time
             self.revision += scene.examined or bool(scene.events)
             return scene
+
+    def heard(self, kind: EventKind) -> None:
+        """Records a person's event that no frame shows."""
+        with self._lock:
+            self._follow_clock()
+            moment = Moment(time.time_ns(), self._runs[-1], "", 0, 0)
+            self._index.put(MappedEvent(new_id(), kind, PERSON, moment))
+            self.revision += 1
 
     def pin(self, thing: Thing, scene: Scene) -> int:
         """The lasting id of a thing that a person points out, settled or not. 0 for a person."""
@@ -197,7 +205,8 @@ class ObjectMap(Memory):
         relation, landmark = placement(known, self.get) if known else ("", None)
         room = known.room if known and event.since_last_visit else scene.room
         where = room, relation, landmark.label if landmark else ""
-        how = event.by_person, event.again, event.since_last_visit, event.activity
+        how = event.by_person, event.again, event.since_last_visit
         thing = known.id if known else 0
-        self._index.put(MappedEvent(new_id(), event.kind, label, moment, thing, *where, *how))
+        record = MappedEvent(new_id(), event.kind, label, moment, thing, *where, *how)
+        self._index.put(replace(record, activity=event.activity))
         self._person_seen = scene.time if label == PERSON else self._person_seen

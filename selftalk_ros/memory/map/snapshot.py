@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from operator import attrgetter
 
-from selftalk_ros.core.recollection import Whereabouts
-from selftalk_ros.core.scene import Point
+from selftalk_ros.core.recollection import Happened, Whereabouts
+from selftalk_ros.core.scene import Point, Thing
 from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.memory import clock
@@ -105,6 +105,12 @@ class MapSnapshot:
         relation, landmark = placement(thing, self.get)
         return Whereabouts(relation, landmark.as_thing() if landmark else None, self.room(thing))
 
+    def happened(self, event: MappedEvent) -> Happened:
+        known = self.get(event.object_id)
+        thing = known.as_thing() if known else Thing(0, event.label, 1.0)
+        how = event.by_person, event.again, event.since_last_visit, event.activity
+        return Happened(event.kind, thing, event.whereabouts, clock.age(event.last.time_ns), *how)
+
     def listing(self) -> list[dict[str, object]]:
         """For an export: all coordinates, with the map or the run in which they held."""
         return [
@@ -136,16 +142,27 @@ class MapSnapshot:
             "where": recollections.where(self.whereabouts(thing)),
         }
 
-    def history(self) -> list[dict[str, object]]:
-        names = ("kind", "label", "room", "by_person", "again", "since_last_visit")
+    def history(self, latest: int = 0) -> list[dict[str, object]]:
+        """The timeline: all events, or so many of the latest."""
+        names = (
+            "id",
+            "kind",
+            "label",
+            "activity",
+            "room",
+            "by_person",
+            "again",
+            "since_last_visit",
+        )
         return [
             {
                 "time": clock.date(event.last.time_ns),
+                "text": recollections.sentence(recollections.happening(self.happened(event), "")),
                 "thing": known.id if (known := self.get(event.object_id)) else None,
                 "where": recollections.where(replace(event.whereabouts, room="")),
                 **{name: getattr(event, name) for name in names},
             }
-            for event in self.events
+            for event in self.events[-latest:]
         ]
 
     def plan(self) -> dict[str, object]:

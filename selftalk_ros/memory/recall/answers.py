@@ -99,6 +99,8 @@ def recall(
 def _within(during: range, search: Search) -> Result:
     """What the period holds or, if that is nothing, what it remembers of any time."""
     result = find(replace(search, map=search.map.during(during)))
+    if Lacking("deed") in result.findings:
+        return result
     if result.records:  # of a thing it keeps only the first sighting and the last
         between = result.certainty == "sure" and result.records[0].last.time_ns not in during
         return replace(result, certainty="unsure") if between else result
@@ -126,7 +128,7 @@ def _observation(search: Search, record: MappedThing | MappedEvent) -> Observati
     certainty: Certainty = "sure"
     if isinstance(record, MappedEvent):
         thing = snapshot.get(record.object_id)
-        asked, answer = "What happened?", recollections.happening(search.happened(record))
+        asked, answer = "What happened?", recollections.happening(search.map.happened(record))
     else:
         thing, confidence, certainty = (
             record,

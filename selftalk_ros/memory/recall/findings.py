@@ -8,18 +8,21 @@ from dataclasses import dataclass, replace
 
 from selftalk_ros.core import recollection as found
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.query import Certainty, Fact
+from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns
-from selftalk_ros.memory.clock import age
+from selftalk_ros.language.understanding import key
+from selftalk_ros.memory.clock import age, local
 from selftalk_ros.memory.map.floor import bearing
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import placement
 from selftalk_ros.memory.mentions import DETAILS
 from selftalk_ros.memory.parameters import PARAMETERS
+from selftalk_ros.memory.recall import happenings
 from selftalk_ros.memory.recall.search import SAME, Search
 
 _WHEREABOUTS = ("presence", "time", "location", "distance", "place")
+_AUXILIARIES = ("did", "do", "does", "has", "have", "had", "was", "were", "been", "you", "see")
 _OF_EVERYTHING = ("description", "identity", "presence", "count", "place")
 
 
@@ -93,7 +96,7 @@ def _whereabouts(search: Search) -> Result:
     query, things = search.query, list(search.found)
     if not things:
         return Result((found.Lacking("thing"),), "absent")
-    thing, events = things[0], [*map(search.happened, search.events(things[:1])[:1])]
+    thing, events = things[0], [*map(search.map.happened, search.events(things[:1])[:1])]
     where, seen = search.where(thing), age(thing.last.time_ns)
     if not thing.present:
         gone = found.Happened("gone", thing.as_thing(), where, seen, False, False, True)
@@ -196,6 +199,15 @@ def _people(search: Search) -> Result:
     query, events = search.query, [e for e in reversed(search.map.events) if e.label == PERSON]
     if room := query.ground * nouns.is_room(query.ground):
         events = [each for each in events if nouns.same_thing(room, each.room)]
+    if query.attribute == "action" and (busy := [each for each in events if each.activity]):
+        return _story(search, search.lately(busy))
+    if words := _deed(query):
+        if not (done := [e for e in events if happenings.means(words, e.kind, e.activity)]):
+            return Result((found.Lacking("deed"),), "unsure")
+        return _story(search, search.lately(done))
+    if query.attribute == "change" and events:
+        return _story(search, search.lately(events))
+    events = [each for each in events if each.kind != "distress"]  # which it heard, and did not see
     if query.attribute in ("action", "holding", "wearing") and (detail := _detail(search)):
         return detail
     if events:
@@ -205,7 +217,7 @@ def _people(search: Search) -> Result:
         visited = found.Visited(events[0].room, latest, len(came), first)
         return Result((visited,), "sure" if sure else "unsure", came)
     if not room and (handled := [e for e in reversed(search.map.events) if e.by_person]):
-        return Result((found.Lacking("face"), search.happened(handled[0])), "unsure", handled)
+        return Result((found.Lacking("face"), search.map.happened(handled[0])), "unsure", handled)
     if not room and search.found:
         return _whereabouts(search)
     return Result((found.Lacking("person"),), "absent")
@@ -219,10 +231,36 @@ def _changes(search: Search) -> Result:
         return seen.after(found.Lacking("change"), "unsure") if seen.records else seen
     if not events:
         return Result((found.Lacking("change"),), "unsure")
-    told: list[found.Finding] = [*map(search.happened, events[: PARAMETERS.most_changes])]
-    if untold := len(events) - len(told):
+    if query.subject:
+        return Result(tuple(map(search.map.happened, events)), "sure", events)
+    return _story(search, events)
+
+
+def _story(search: Search, events: list[MappedEvent]) -> Result:
+    """Of events that have the latest first."""
+    episodes = happenings.episodes(events[::-1])
+    told: list[found.Finding] = [
+        found.Episode(tuple(map(search.map.happened, each)), local(each[0].last.time_ns))
+        for each in happenings.weightiest(episodes)
+    ]
+    if untold := len(episodes) - len(told):
         told.append(found.Lacking("change", untold))
-    return Result(tuple(told), "sure" if query.subject or len(events) == 1 else "unsure", events)
+    return Result(tuple(told), "sure" if len(events) == 1 else "unsure", events)
+
+
+def _deed(query: Query) -> str:
+    """What "Did anyone vacuum today?" asks whether they did."""
+    if query.attribute not in ("state", "other"):
+        return ""
+    left_out = {*query.period.split(), *_AUXILIARIES}
+    words = [
+        each
+        for each in key(query)[4:]
+        if each not in left_out and not nouns.same_thing(each, PERSON)
+    ]
+    return " ".join(
+        [*words, *[query.relation, query.ground] * (not nouns.is_room(query.ground))]
+    ).strip()
 
 
 def _of_the_subject(search: Search) -> list[MappedEvent]:
@@ -235,11 +273,12 @@ def _of_the_subject(search: Search) -> list[MappedEvent]:
 
 
 def _of_everything(search: Search) -> list[MappedEvent]:
-    """The latest event of each thing."""
-    events = [each for each in reversed(search.map.events) if each.label != PERSON]
+    """What people did, and the latest event of each thing."""
+    events = search.map.events[::-1]
     if ground := search.query.ground:
         itself = replace(search, query=replace(search.query, subject=ground, ground=""))
-        events = search.events({*itself.of_its_kind, *search.at_the_ground})
+        there = search.events({*itself.of_its_kind, *search.at_the_ground})
+        events = [each for each in events if each in there or nouns.same_thing(ground, each.room)]
     latest: dict[int, MappedEvent] = {}
     for each in search.lately(events):
         latest.setdefault(each.object_id or each.id, each)

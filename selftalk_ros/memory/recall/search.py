@@ -8,11 +8,10 @@ from functools import cache, cached_property, partial
 from typing import TypeVar
 
 from selftalk_ros.core.query import Fact, Lesson, Query
-from selftalk_ros.core.recollection import Happened, Whereabouts
+from selftalk_ros.core.recollection import Whereabouts
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.clock import age
 from selftalk_ros.memory.lessons import LessonTable, lasts
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, ground_of, is_beside, neighbours_of
@@ -111,12 +110,6 @@ class Search:
     def events(self, things: Collection[MappedThing]) -> list[MappedEvent]:
         """Of these things, the latest first."""
         return [e for e in reversed(self.map.events) if self.map.get(e.object_id) in things]
-
-    def happened(self, event: MappedEvent) -> Happened:
-        known = self.map.get(event.object_id)
-        thing = known.as_thing() if known else Thing(0, event.label, 1.0)
-        how = event.by_person, event.again, event.since_last_visit
-        return Happened(event.kind, thing, event.whereabouts, age(event.last.time_ns), *how)
 
     def _by_name(self) -> dict[MappedThing, float]:
         """If a taught name has the query's owner, no other thing is meant."""

@@ -7,6 +7,7 @@ import { get, hangUp, post, Unreachable } from "./robot.js";
 import { showTalk } from "./talk.js";
 import { clearReplies, correct } from "./tell.js";
 import { watchThings } from "./things.js";
+import { watchTimeline } from "./timeline.js";
 
 const PERIOD = 250; // milliseconds between looks at the robot
 const SLOW_PERIOD = 1000;
@@ -19,7 +20,7 @@ const ACTIVITIES = {
   listening: "Listening",
   lost: "Reconnecting…",
 };
-const PANELS = { things: watchThings, lessons: watchLessons };
+const PANELS = { timeline: watchTimeline, things: watchThings, lessons: watchLessons };
 
 const picture = $("#screen .picture");
 let state = { revision: "", lessons: [] };

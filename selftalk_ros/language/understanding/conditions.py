@@ -1,0 +1,51 @@
+"""Turns a tagged request to be told of something into a `Watch`."""
+
+from __future__ import annotations
+
+from selftalk_ros.core.query import IT, Watch
+from selftalk_ros.core.scene import PERSON
+from selftalk_ros.language import nouns, numbers, ontology
+from selftalk_ros.language.inflection import ENGLISH
+from selftalk_ros.language.understanding import people, questions
+from selftalk_ros.language.understanding.tagger import Reading
+
+
+def watch(reading: Reading) -> Watch:
+    """Its kind is `hidden`, `personal` or `unclear` if there is nothing that it could watch for."""
+    span, attribute = reading.span("subject"), reading.attribute
+    subject, ground = questions.noun(span), questions.noun(reading.span("ground"))
+    named = bool(span) and all("name" in word.classes for word in span)
+    if named or subject == "people" or (subject == IT and attribute == "activity"):
+        subject = PERSON  # it tells no one apart
+    relation, owner = questions.relation(reading), questions.owner(reading)
+    found = Watch("unclear", subject, relation * bool(ground), ground, owner=owner)
+    value = _predicate(reading)
+    judged = subject == PERSON and any(w.classes & {"trait", "label"} for w in reading.value)
+    if attribute == "personal" or judged:
+        return Watch("personal")
+    if attribute == "hidden":
+        return Watch("hidden")
+    if attribute == "change":
+        return found.of_kind("change")
+    if attribute == "count" and subject and (count := numbers.number(value)):
+        return found.of_kind("count", str(count))
+    if attribute == "presence" and subject and (ground or not nouns.is_abstract(subject)):
+        return found.of_kind("presence")
+    if value and attribute != "text":
+        return found.of_kind("activity" if subject == PERSON else "state", value)
+    return found
+
+
+def _predicate(reading: Reading) -> str:
+    """What can follow "is": "opens" gives "open", and "sits down" gives "sitting down"."""
+    if not reading.value:
+        return ""
+    first, *rest = people.reworded(reading, reading.value).lower().split()
+    opposites = ontology.current().opposites
+    states = [each for one, others in opposites.items() for each in (one, *others)]
+    stem = first.removesuffix("s")
+    if not rest and (state := next((e for e in states if e in (first, stem, f"{stem}d")), None)):
+        return state
+    if "action" in reading.value[0].classes and not first.endswith("ing"):
+        first = first if first in nouns.PREPOSITIONS else ENGLISH.present_participle(first)
+    return " ".join([first, *rest])

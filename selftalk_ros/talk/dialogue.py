@@ -1,0 +1,108 @@
+"""What has been said, and so what a person's next words may be about."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from selftalk_ros.core.exchange import Exchange
+from selftalk_ros.core.query import Query
+from selftalk_ros.core.scene import URGENT, Scene, Thing
+from selftalk_ros.language.understanding import Meaning, Parser
+from selftalk_ros.memory.entries import Entry
+
+if TYPE_CHECKING:
+    from selftalk_ros.memory.store import MemoryStore
+
+
+@dataclass(frozen=True)
+class Patience:
+    topic: float = 30.0
+    """Seconds for which a reply to a person matters more than the robot's later remarks."""
+    question: float = 60.0
+    """Seconds for which words are taken as the reply to a question of the robot's."""
+    turns: int = 12
+    """Of the conversation, that are kept in memory."""
+
+
+PATIENCE = Patience()
+
+
+@dataclass(frozen=True)
+class Context:
+    """An exchange, with the scene that it was about."""
+
+    entry: Entry
+    scene: Scene | None
+    query: Query
+
+    @property
+    def exchange(self) -> Exchange:
+        return self.entry.exchange
+
+
+class Dialogue:
+    """The conversation with a person is kept apart from the robot's own musing."""
+
+    def __init__(self, store: MemoryStore, parser: Parser) -> None:
+        self.said: Exchange | None = None
+        """The robot's latest words, which a person may ask to hear again."""
+        self.turns: deque[Exchange] = deque(maxlen=PATIENCE.turns)
+        """The latest replies to a person, each with their words as its question."""
+        self.awaiting = False
+        """It has asked a person something."""
+        self.unclear: tuple[Meaning, tuple[Thing, ...]] | None = None
+        """What a person has just said, and the things of which it has asked which they meant."""
+        self._store, self._parser = store, parser
+        self._topic: Context | None = None
+        self._remarks: tuple[Context, ...] = ()  # the latest two since then, the latest first
+        self._since: float | None = None
+        self._fresh = True
+
+    @property
+    def contexts(self) -> tuple[Context, ...]:
+        """The likeliest first. People are slow, so the remark before the last may be meant too."""
+        topic = (self._topic,) if self._topic else ()
+        return (*topic, *self._remarks) if self._fresh else (*self._remarks, *topic)[:2]
+
+    @property
+    def last(self) -> Context | None:
+        return next(iter(self.contexts), None)
+
+    def context(self, entry: Entry, scene: Scene | None) -> Context:
+        query = entry.exchange.query or self._parser.query(entry.exchange.question)
+        return Context(entry, scene, query)
+
+    def turn_to(self, entry: Entry | None, scene: Scene | None, awaiting: bool = False) -> None:
+        """That exchange is now what the person and the robot are talking about."""
+        self._topic, self._remarks = self.context(entry, scene) if entry else None, ()
+        self.awaiting, self._fresh, self._since = awaiting, True, None
+
+    def note(self, exchange: Exchange, scene: Scene | None, awaiting: bool = False) -> None:
+        """Stores it, and turns to it."""
+        self.turn_to(self._store.note(exchange, scene.frame if scene else None), scene, awaiting)
+
+    def remark(self, entry: Entry, scene: Scene) -> None:
+        """One of the robot's own. An urgent one is put to the person."""
+        self.said = entry.exchange
+        if entry.exchange.cause in (*URGENT, "watch"):
+            self.turn_to(entry, scene, awaiting=entry.exchange.cause in URGENT)
+        else:
+            self._remarks = (self.context(entry, scene), *self._remarks[:1])
+
+    def replied(self, text: str, reply: Exchange) -> None:
+        self.said = reply
+        self.turns.append(replace(reply, question=text))
+
+    def advance(self, scene: Scene | None) -> None:
+        """Time passes by the scene's clock. Nothing may rest on a lesson that has been deleted."""
+        holds = self._store.lessons().bears_out
+        self._topic = self._topic if self._topic and holds(self._topic.exchange) else None
+        self._remarks = tuple(each for each in self._remarks if holds(each.exchange))
+        self.said = self.said if self.said and holds(self.said) else None
+        self.turns = deque(filter(holds, self.turns), PATIENCE.turns)
+        if scene:
+            self._since = scene.time if self._since is None else self._since
+            self.awaiting &= scene.time - self._since <= PATIENCE.question
+            self._fresh = self.awaiting or scene.time - self._since <= PATIENCE.topic

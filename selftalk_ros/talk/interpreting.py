@@ -1,0 +1,92 @@
+"""Understands a person's words in the light of the dialogue, and of the names that were taught."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from selftalk_ros.core.query import Lesson
+from selftalk_ros.language import nouns
+from selftalk_ros.language.understanding import Meaning, Parser
+from selftalk_ros.talk.dialogue import Context
+from selftalk_ros.talk.references import is_person, topic
+
+if TYPE_CHECKING:
+    from selftalk_ros.memory.store import MemoryStore
+
+SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
+_OF_A_PET = {"he": "it", "she": "it", "him": "it", "his": "its"}
+_ITS = re.compile(r"\bits\b(?= \w)", re.IGNORECASE)
+
+
+class Interpreter:
+    """Any thread may use it."""
+
+    def __init__(self, store: MemoryStore, parser: Parser) -> None:
+        self._store, self._parser = store, parser
+
+    def understand(self, text: str, last: Context | None, expected: bool = False) -> Meaning:
+        """Where a correction is `expected`, less certain words are taken for one."""
+        query, about = (last.query, topic(last.exchange)) if last else (None, None)
+        meaning = self._parser.understand(text, query)
+        if meaning.intent == "distress":
+            return meaning
+        if last and last.exchange.cause == "on_floor" and _says_no(meaning):
+            return Meaning("distress", "distress")  # Are you all right? No.
+        if named := self._of_a_named_thing(text, last):
+            return named
+        if about and not is_person(about.noun):
+            reworded = _of_a_pet(text) if nouns.same_thing("animal", about.noun) else text
+            if not self._parser.understand(reworded, query).lesson:
+                reworded = _ITS.sub(lambda _: f"the {about.noun}'s", reworded)
+            meaning = self._parser.understand(reworded, query)
+        if query and query.past and not expected:  # "cat" is the next search, and no correction
+            meaning = self.as_a_search(text, meaning)
+        doubtful = meaning.kind in ("unknown", "agreement", "request")
+        if expected and doubtful and (lesson := self._parser.correction(text, query)):
+            return Meaning("teach", "lesson", lesson=lesson)
+        return meaning
+
+    def as_a_search(self, text: str, meaning: Meaning) -> Meaning:
+        """A few words that are no more than a thing's name ask where it is."""
+        if meaning.intent in ("other", "teach") and len(text.split()) <= SHORT:
+            query = self._parser.query(text)
+            if query.subject and self._parser.is_bare(text):
+                return Meaning("question", "question", replace(query, past=False))
+        return meaning
+
+    def as_a_watch(self, text: str, last: Context | None) -> Meaning:
+        """For a condition, with or without its "tell me when"."""
+        meaning = self.understand(text, last)
+        return meaning if meaning.kind == "watch" else self.understand(f"tell me when {text}", last)
+
+    def _of_a_named_thing(self, text: str, last: Context | None) -> Meaning | None:
+        """The parser takes "Felix" for a person, but it may have been taught as a cat's name."""
+        for lesson in reversed([*self._store.lessons()]):
+            if not (lesson.kind == "name" and lesson.subject and nouns.is_name(lesson.value)):
+                continue
+            parts = re.split(rf"\b{re.escape(lesson.value)}\b", text, flags=re.IGNORECASE)
+            if len(parts) == 1:
+                continue
+            reworded = f"the {lesson.subject}".join(parts)
+            meaning = self._parser.understand(reworded, last.query if last else None)
+            thing = self._store.objects.lasting_id(lesson.object_id)
+            query, watch = meaning.query, meaning.watch
+            if query and nouns.same_thing(query.subject, lesson.subject):
+                return replace(meaning, query=replace(query, thing=thing))
+            if watch and nouns.same_thing(watch.subject, lesson.subject):
+                return replace(meaning, watch=replace(watch, object_id=thing))
+            if query or watch or (meaning.lesson and meaning.lesson.subject == lesson.subject):
+                return meaning
+        return None
+
+
+def _says_no(meaning: Meaning) -> bool:
+    return meaning.lesson in (Lesson("wrong"), Lesson("answer", "no"))
+
+
+def _of_a_pet(text: str) -> str:
+    """People call a cat "she"."""
+    text = re.sub(r"\bher\b(?= \w)", "its", text, flags=re.IGNORECASE)
+    return re.sub(r"\w+", lambda word: _OF_A_PET.get(word[0].lower(), word[0]), text)

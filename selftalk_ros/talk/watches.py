@@ -1,0 +1,181 @@
+"""What people have asked to be told of. A watch fires once, and is then over.
+
+What comes, goes or is done is read from perception's events, which rest on several frames already.
+Any other condition is a yes-or-no question, which is asked only when the picture has changed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.ids import new_id
+from selftalk_ros.core.query import IT, Watch
+from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
+from selftalk_ros.language import nouns, ontology
+from selftalk_ros.language.phrasing import replies, watching
+from selftalk_ros.memory.recall.happenings import means
+from selftalk_ros.perception import relations
+from selftalk_ros.talk.references import called, is_person
+
+if TYPE_CHECKING:
+    from selftalk_ros.memory.store import MemoryStore
+    from selftalk_ros.talk.loop import Talker
+
+
+@dataclass(frozen=True)
+class Watching:
+    most: int = 32
+    looks: int = 2
+    """In a row, of different frames, that must bear a condition out."""
+    interval: float = 0.8
+    """Seconds between two of them."""
+    confidence: float = 0.6
+    """Of a yes."""
+
+
+WATCHING = Watching()
+
+
+class Watches:
+    """`on_events` is for the thread that perceives, and the rest for the one that talks."""
+
+    def __init__(self, store: MemoryStore, talker: Talker | None) -> None:
+        self._store, self._talker = store, talker
+        self._streaks: Counter[int] = Counter()
+        self._looked_at = -math.inf
+        self._asked: set[int] = set()
+        self._changed = False
+
+    def add(self, watch: Watch, scene: Scene | None) -> tuple[Watch, str]:
+        """The watch as it is kept, and its read-back. Raises SelfTalkError if it cannot be."""
+        things = called(watch.subject, scene.things) if scene and watch.subject else []
+        known = not watch.subject or things or _can_pick_out(watch.subject)
+        if watch.kind in replies.CANNOT_WATCH:
+            raise SelfTalkError(replies.CANNOT_WATCH[watch.kind])
+        if not known and watch.kind in ("change", "count"):
+            raise SelfTalkError(replies.cannot_pick_out(watch.subject))
+        named = [each for each in things if each.name and watch.owner and watch.owner in each.name]
+        if named and scene and not watch.object_id:
+            watch = replace(watch, object_id=self._store.objects.pin(named[0], scene))
+        same = (each for each in self._store.watches if replace(each, id=0) == watch)
+        if not (kept := next(same, None)):
+            if len(self._store.watches) >= WATCHING.most:
+                raise SelfTalkError(replies.too_many_watches(WATCHING.most))
+            self._store.add_watch(kept := replace(watch, id=new_id()))
+        unseen = scene is not None and watch.kind == "change" and not things
+        return kept, replies.will_watch(kept, unseen and not is_person(watch.subject))
+
+    def cancel(self, named: Watch) -> list[Watch]:
+        """Those about what it names, the latest for "it", or all if it names nothing."""
+        watches = self._store.watches
+        if named.subject == IT:
+            watches = watches[-1:]
+        elif named.subject and not nouns.is_abstract(named.subject):
+            watches = tuple(each for each in watches if _is_about(each, named.subject))
+        return self._store.end_watches([each.id for each in watches])
+
+    def on_events(self, scene: Scene) -> list[Event]:
+        """An event of the kind `watch` for each that the scene's own events fulfil."""
+        self._changed |= scene.examined
+        pairs = ((w, e) for w in self._store.watches for e in scene.events if self._meets(w, e))
+        return self._fire(list(pairs)) if scene.events else []
+
+    def is_due(self, now: float) -> bool:
+        """Whether `look` has work to do. Before a still picture it has none."""
+        asked = {each.id for each in self._store.watches if not _awaits_an_event(each)}
+        news = self._changed or asked - self._asked or any(self._streaks[each] for each in asked)
+        return bool(asked and news) and not 0 <= now - self._looked_at < WATCHING.interval
+
+    def look(self, scene: Scene) -> list[Event]:
+        """Tests the conditions that no event tells of."""
+        watches = [each for each in self._store.watches if not _awaits_an_event(each)]
+        self._looked_at, self._asked, self._changed = scene.time, {w.id for w in watches}, False
+        met = {} if scene.flaw else self._met(watches, scene)
+        self._streaks = Counter({each.id: self._streaks[each.id] + 1 for each in met})
+        settled = (each for each in met if self._streaks[each.id] >= WATCHING.looks)
+        return self._fire([(each, Event("watch", met[each], scene.time)) for each in settled])
+
+    def _met(self, watches: Sequence[Watch], scene: Scene) -> dict[Watch, Thing]:
+        """The boxes go first, so that the slow answerer is asked only what may be so."""
+        possible = {each: thing for each in watches if (thing := self._subject(each, scene))}
+        doubtful = [
+            w for w, thing in possible.items() if w.kind != "count" and not _is_plain(w, thing)
+        ]
+        if doubtful and self._talker:
+            answers = self._talker.replies(scene, [*map(watching.question, doubtful)])
+            for watch, fact in zip(doubtful, (each.fact for each in answers), strict=True):
+                chance = 1.0 if fact.confidence is None else fact.confidence
+                if fact.value != "yes" or chance < WATCHING.confidence:
+                    del possible[watch]
+        return possible
+
+    def _subject(self, watch: Watch, scene: Scene) -> Thing | None:
+        """The thing of which the condition may be true."""
+        in_a_room = nouns.is_room(watch.ground)
+        if in_a_room and scene.room and not nouns.same_thing(watch.ground, scene.room):
+            return None
+        if not _can_pick_out(watch.subject):
+            return Thing(0, watch.subject or "view", WATCHING.confidence)
+        things = [e for e in called(watch.subject, scene.things) if self._is_the_one(watch, e)]
+        if watch.kind == "count":
+            things = things * (sum(each.detected for each in things) >= int(watch.value))
+        if grounds := called(watch.ground, scene.things) if watch.ground else []:
+            near = {t for each in grounds for t in relations.touching(scene, each)}
+            things = [each for each in things if each in near]
+        return max(things, key=lambda each: each.confidence, default=None)
+
+    def _meets(self, watch: Watch, event: Event) -> bool:
+        thing = event.thing
+        if not watch.subject or nouns.is_abstract(watch.subject):
+            there = not watch.ground or nouns.same_thing(watch.ground, event.ground)
+            return watch.kind == "change" and there
+        if not (called(watch.subject, [thing]) and self._is_the_one(watch, thing)):
+            on_it = bool(event.ground) and nouns.same_thing(watch.subject, event.ground)
+            return watch.kind == "change" and on_it and thing.label != PERSON
+        if watch.kind == "activity":
+            return means(watch.value, event.kind, event.activity)
+        if watch.kind == "change":
+            return event.kind in ("gone", "moved")
+        return watch.kind == "presence" and _awaits_an_event(watch) and event.kind == "appeared"
+
+    def _is_the_one(self, watch: Watch, thing: Thing) -> bool:
+        lasting_id = self._store.objects.lasting_id
+        return not watch.object_id or lasting_id(thing.id) in (0, lasting_id(watch.object_id))
+
+    def _fire(self, pairs: Sequence[tuple[Watch, Event]]) -> list[Event]:
+        causes = dict(reversed(pairs))
+        ended = self._store.end_watches([each.id for each in causes]) if causes else []
+        return [
+            replace(causes[each], kind="watch", watch=each.id, activity=watching.condition(each))
+            for each in ended
+        ]
+
+
+def _awaits_an_event(watch: Watch) -> bool:
+    if watch.kind == "presence":  # whoever asks is in view already
+        return is_person(watch.subject) and not watch.ground
+    if watch.kind == "activity":
+        known = [("on_floor", ""), *(("activity", each) for each in ontology.current().activities)]
+        return any(means(watch.value, *each) for each in known)
+    return watch.kind == "change"
+
+
+def _is_plain(watch: Watch, thing: Thing) -> bool:
+    """Whether a box is all that the condition needs, unlike "a red car" or "on the table"."""
+    simple = watch.kind == "presence" and (not watch.ground or nouns.is_room(watch.ground))
+    return simple and thing.detected and nouns.fully_names(watch.subject, thing.label)
+
+
+def _can_pick_out(noun: str) -> bool:
+    labels = (PERSON, *ontology.current().vocabulary.names)
+    return bool(noun) and not nouns.is_room(noun) and nouns.best_match(noun, labels) is not None
+
+
+def _is_about(watch: Watch, noun: str) -> bool:
+    both = (watch.subject, watch.ground)
+    return any(e and (nouns.same_thing(noun, e) or nouns.same_thing(e, noun)) for e in both)

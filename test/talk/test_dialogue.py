@@ -1,0 +1,106 @@
+"""It keeps track of a conversation, and asks when it cannot tell what is meant."""
+
+from dataclasses import replace
+
+import pytest
+from fakes import exchange_about, photo, thing
+from sofa_robot import Robot
+
+from selftalk_ros.core.query import Query
+
+
+@pytest.fixture
+def robot():
+    return Robot(None)
+
+
+def muses(robot, seconds, noun="sofa"):
+    robot.scene = replace(robot.scene, time=robot.scene.time + seconds)
+    query = Query(f"What color is the {noun}?", "color", noun, presumed=(noun,))
+    remark = exchange_about(robot.scene, query.text, "tan", 0.9, query=query, things=(robot.sofa,))
+    robot.pipeline.note(remark, robot.scene.frame)
+
+
+def test_it_means_what_the_person_spoke_of_until_that_is_long_ago(robot):
+    robot.turn("is there a backpack")
+    muses(robot, 9)
+    assert robot.turn("what color is it").exchange.query.subject == "backpack"
+    muses(robot, 40)
+    assert robot.turn("what color is it").exchange.query.subject == "sofa"
+
+
+def test_a_late_correction_is_of_the_reply_and_says_so(robot):
+    wrong = robot.turn("what is in the cup").exchange
+    muses(robot, 12)
+    corrected = robot.turn("no, it's cocoa").exchange
+    assert corrected.follows == wrong.id
+    assert corrected.utterance == "What is in the cup? Oh, cocoa. Thank you."
+
+
+def test_a_correction_that_fits_only_its_own_remark_is_of_that(robot):
+    robot.turn("how many chairs are there")
+    muses(robot, 12)
+    assert robot.answers("no, it's green", "what color is the sofa") == "green"
+
+
+@pytest.mark.parametrize("whose", ["its", "her", "his"])
+def test_a_part_of_an_animal_is_no_question_about_a_person(robot, whose):
+    robot.see(photo("chelsea"), thing("cat", (0.1, 0.1, 0.9, 0.9)))
+    robot.turn("is there a cat")
+    query = robot.turn(f"what color are {whose} eyes").exchange.query
+    assert (query.attribute, query.text) == ("color", "what color are the cat's eyes")
+
+
+def test_a_pet_gets_a_name_that_works_as_a_noun(robot):
+    robot.see(photo("chelsea"), robot.sofa, thing("cat", (0.35, 0.3, 0.65, 0.6)))
+    robot.says("is there a cat", "his name is Felix")
+    assert robot.says("what is the cat called") == "Felix."
+    assert robot.answers("where is felix") == "on the sofa"
+    assert robot.says("tell me if Felix leaves") == "I'll tell you when the cat leaves."
+
+
+def test_two_questions_in_a_sentence_get_two_answers(robot):
+    exchange = robot.turn("is there a saucer, and are there any onions too").exchange
+    assert exchange.answer.startswith("yes;")
+    assert "saucer" in exchange.utterance and "onions" in exchange.utterance
+    assert len(robot.store.recent) == 2
+
+
+def test_two_nouns_are_not_two_questions(robot):
+    robot.turn("what is between the cup and the saucer")
+    assert len(robot.store.recent) == 1
+
+
+def test_it_repeats_its_last_words_and_vouches_for_its_last_reply(robot):
+    reply = robot.says("what color is the backpack", "no, it's blue", "what color is the backpack")
+    assert robot.says("say that again") == reply
+    muses(robot, 10)
+    assert robot.says("are you sure") == "That is what I was told."
+
+
+def test_a_noun_after_a_search_is_another_search(robot):
+    robot.turn("where did you see the spoon")
+    assert robot.turn("backpack").exchange.answer == "on the sofa" and not robot.taught
+
+
+@pytest.mark.parametrize(("reply", "index"), [("the one on the left", 0), ("right", 1)])
+def test_of_two_that_stand_out_alike_it_asks_which_is_meant(robot, reply, index):
+    cups = thing("cup", (0.1, 0.4, 0.3, 0.6)), thing("cup", (0.7, 0.4, 0.9, 0.6))
+    robot.see(photo("coffee"), *cups)
+    assert robot.says("the cup is Anna's").startswith("Which cup do you mean") and not robot.taught
+    robot.turn(reply)
+    [lesson] = robot.store.lessons()
+    assert (lesson.value, lesson.object_id) == ("Anna's cup", cups[index].id)
+
+
+def test_the_red_thing_is_asked_about_where_nothing_is_known_to_be_red(robot):
+    asked = robot.says("the red thing is Mia's school bag")
+    assert asked == "Which do you mean: the sofa or the backpack?"
+    robot.turn("the backpack")
+    [lesson] = robot.store.lessons()
+    assert (lesson.value, lesson.object_id) == ("Mia's school bag", robot.backpack.id)
+
+
+def test_something_else_may_be_said_in_place_of_a_choice(robot):
+    robot.turn("the red thing is Mia's school bag")
+    assert robot.answers("what color is the backpack") == "red" and not robot.taught

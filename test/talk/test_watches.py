@@ -1,0 +1,143 @@
+"""A watch is read back, fires once on the evidence of several frames, and outlasts a restart."""
+
+from dataclasses import replace
+
+import pytest
+from fakes import photo, thing
+from sofa_robot import Robot
+
+from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.scene import Event
+from selftalk_ros.core.settings import Settings
+from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.talk.watches import WATCHING
+
+SOMEONE = thing("person", (0.0, 0.1, 0.2, 0.9))
+
+
+@pytest.fixture
+def robot(tmp_path):
+    robot = Robot(tmp_path / "journal")
+    robot.published = []
+    robot.pipeline.on_events = lambda scene: robot.published.extend(scene.events)
+    return robot
+
+
+def happens(robot, kind, what, **more):
+    scene = replace(robot.scene, events=(Event(kind, what, 1.0, **more),))
+    robot.pipeline.perception.update = lambda frame, now: scene
+    robot.pipeline.update(scene.frame, 1.0)
+    return remarks(robot)
+
+
+def looks(robot, *things):
+    """One more frame, a second later. Returns whether the watches had any work to do."""
+    now = robot.scene.time + 1
+    frame = Frame(photo("coffee").copy())
+    robot.scene = replace(robot.scene, frame=frame, time=now, things=things or robot.scene.things)
+    robot.conversation.watches.on_events(replace(robot.scene, examined=bool(things)))
+    if due := robot.conversation.watches.is_due(now):
+        robot.pipeline.keep_watch(robot.scene)
+    return due
+
+
+def remarks(robot):
+    return [exchange for exchange, _ in iter(robot.pipeline.talker.tell_news, None)]
+
+
+@pytest.mark.parametrize(
+    ("said", "condition"),
+    [
+        ("tell me when someone comes in", "someone comes in"),
+        ("let me know when the postman arrives", "someone comes in"),
+        ("tell me when the cat is on the table", "the cat is on the table"),
+        ("let me know as soon as the van is at the gate", "the van is near the gate"),
+        ("tell me if the door is open", "the door is open"),
+        ("tell me when the fridge opens", "the fridge is open"),
+        ("keep an eye on my backpack", "your backpack is moved or taken"),
+        ("tell me if anyone takes it", "the backpack is moved or taken"),
+        ("let me know when the person leaves", "someone leaves"),
+        ("warn me if somebody waves", "someone is waving"),
+        ("tell me when there are three people", "there are at least three people"),
+    ],
+)
+def test_it_reads_the_watch_back(robot, said, condition):
+    turn = robot.turn(said)
+    assert (turn.intent, turn.exchange.utterance) == ("watch", f"I'll tell you when {condition}.")
+    assert [each.id for each in robot.store.watches] == [turn.watch] and not robot.taught
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["tell me when my phone rings", "tell me if she looks upset", "keep an eye on the kiln"],
+)
+def test_it_says_what_it_cannot_watch_for(robot, said):
+    assert "can't" in robot.turn(said).failure and not robot.store.watches
+
+
+def test_a_condition_may_come_bare(robot):
+    assert robot.turn("the door is open", "watch").watch and not robot.taught
+
+
+def test_it_fires_once_and_speaks_for_the_event(robot):
+    watch = robot.turn("tell me when someone comes in").watch
+    assert [each.cause for each in happens(robot, "gone", SOMEONE)] == ["gone"]
+    [remark] = happens(robot, "appeared", SOMEONE)
+    assert (remark.cause, remark.answer) == ("watch", "someone comes in")
+    assert [(e.kind, e.watch) for e in robot.published[1:]] == [("watch", watch), ("appeared", 0)]
+    assert [each.cause for each in happens(robot, "appeared", SOMEONE)] == ["appeared"]
+
+
+def test_whoever_asks_has_not_come_in(robot):
+    robot.turn("tell me when someone comes in")
+    assert not looks(robot, SOMEONE) and not looks(robot, SOMEONE) and not remarks(robot)
+
+
+def test_a_watch_on_a_thing_ignores_other_things(robot):
+    robot.turn("keep an eye on the backpack")
+    assert [each.cause for each in happens(robot, "gone", thing("cup", None))] == ["gone"]
+    assert [each.cause for each in happens(robot, "moved", robot.backpack)] == ["watch"]
+
+
+def test_a_fall_is_asked_about_as_well_as_reported(robot):
+    robot.turn("tell me if anyone falls")
+    assert [each.cause for each in happens(robot, "on_floor", SOMEONE)] == ["on_floor", "watch"]
+
+
+def test_one_frame_is_not_enough(robot):
+    cat = thing("cat", (0.4, 0.4, 0.6, 0.6))
+    robot.turn("tell me when you see a cat")
+    looks(robot, cat)
+    looks(robot, robot.sofa)
+    looks(robot, cat)
+    assert not remarks(robot)
+    looks(robot)
+    assert [each.things for each in remarks(robot)] == [(cat,)] and not robot.store.watches
+
+
+def test_a_state_is_put_to_the_answerer_only_while_the_picture_changes(robot):
+    script, door = robot.pipeline.models.answerer, thing("door", (0.6, 0.0, 0.9, 0.9))
+    robot.turn("tell me if the door is open")
+    assert looks(robot, door) and not any(looks(robot) for _ in range(5)) and not remarks(robot)
+    script.answers = {"Is the door open?": ("yes", 0.9)}
+    assert looks(robot, door) and looks(robot)
+    assert [each.answer for each in remarks(robot)] == ["the door is open"]
+
+
+def test_watches_are_listed_cancelled_and_kept_over_a_restart(robot):
+    robot.says("keep an eye on the backpack", "tell me if the door is open")
+    robot.says("tell me when someone comes in", "tell me if the door is open")
+    assert robot.says("stop watching the door").endswith("won't tell you when the door is open.")
+    again = Robot(robot.store.journal.path)
+    listed = "I'll tell you when the backpack is moved or taken, and when someone comes in."
+    assert again.says("what are you watching for") == listed
+    again.turn("stop watching it")
+    assert [each.subject for each in robot.store.watches] == ["backpack"], "in the first one too"
+    again.turn("cancel all watches")
+    assert not MemoryStore(robot.store.journal.path, Settings(), pytest.fail).watches
+
+
+def test_there_is_a_limit(robot):
+    for count in range(2, WATCHING.most + 3):
+        turn = robot.turn(f"tell me when there are {count} people")
+    assert "Cancel one first" in turn.failure and len(robot.store.watches) == WATCHING.most
