@@ -75,7 +75,7 @@ def scripted(answers, things=None):
 
 def no_models():
     """For a pipeline whose talker is scripted. It spares the test the import of torch."""
-    roles = ("asker", "answerer", "checker", "referee", "detector", "embedder")
+    roles = ("asker", "answerer", "checker", "referee", "detector", "embedder", "chat")
     rest = {"preset": _preset(), "device": "cpu", "prepare_in_background": lambda *_: None}
     return SimpleNamespace(**rest, **dict.fromkeys(roles))
 

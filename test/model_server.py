@@ -50,6 +50,8 @@ def blank(body):
 
 def kitchen(body):
     """The reply of a model that sees a mug on a table, and would also talk about a dog."""
+    if body.get("stream"):
+        return completion("")
     prompt = body["messages"][0]["content"][1]["text"]
     if found := re.search(r'begins "(.*)"', prompt):
         begun = len(body["messages"]) > 1
@@ -81,6 +83,21 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         self.wfile.write(content)
+
+    def stream(self, pieces):
+        """Sends them as server-sent events. One that is no text is called, or sent as it is."""
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for piece in pieces:
+            if callable(piece):
+                piece()
+                continue
+            event = (
+                {"choices": [{"delta": {"content": piece}}]} if isinstance(piece, str) else piece
+            )
+            self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+        self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *args):
         pass

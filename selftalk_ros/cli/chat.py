@@ -27,7 +27,7 @@ from selftalk_ros.core.settings import Settings
     multiple=True,
     help="Reply to what this sound file says to it, in place of stdin. May be repeated.",
 )
-@options.settings("listen", "microphone", "name", "rotate", *options.GEOMETRY)
+@options.settings("listen", "microphone", "name", "persona", "rotate", *options.GEOMETRY)
 @options.settings(*options.MODEL, "speak", *options.VOICE)
 @options.jsonl
 def chat(

@@ -28,6 +28,7 @@ from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime import loading
 from selftalk_ros.sources.streams import Source
+from selftalk_ros.talk.chatting import Audience
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.request import Request, Turn, reply_to
 
@@ -119,21 +120,27 @@ class Chat:
             self.failures += request is not None  # to refuse a bad line is to reply to it
             turn = Turn(reply_to(heard.words[:LONGEST], str(error), None), "other")
         if turn.failure not in ("", turn.exchange.utterance):
+            self.failures += turn.stock
             warn(turn.failure)
         self._output.show(turn.exchange, heard=heard.text[:LONGEST], intent=turn.intent)
         self._speak(turn)
 
     def _tell(self, request: Request) -> Turn:
-        turn = self._conversation.reply(request, self._scene)
+        turn = self._conversation.reply(request, self._scene, Audience(self._say))
         self._settle()
         return turn
 
     def _speak(self, turn: Turn) -> None:
         self._quiet = turn.intent == "quiet" or (self._quiet and turn.intent != "resume")
         self._gate.said(turn.exchange.utterance, turn.invites)
-        if self._output.speaker and (turn.intent == "distress" or not self._quiet):
-            self._output.speaker.say(turn.exchange.utterance)
+        if not (turn.stock and turn.exchange.answer):  # a chat model's has been said already
+            self._say(turn.exchange.utterance, turn.intent == "distress")
+        if self._output.speaker:
             self._output.speaker.wait()
+
+    def _say(self, text: str, urgent: bool = False) -> None:
+        if self._output.speaker and (urgent or not self._quiet):
+            self._output.speaker.say(text)
 
     def _typed(self, lines: Iterable[str]) -> Iterator[Heard]:
         for line in filter(None, map(str.strip, lines)):

@@ -166,6 +166,9 @@ class Settings:
         "", "A PulseAudio source or an ALSA device. Empty takes the default."
     )
     name: str = _setting("robot", "What a person calls it by.", live=True)
+    persona: str = _setting(
+        "", "What a chat model is told of its character and of your household.", live=True
+    )
     ask_for_help: bool = _setting(
         True, "Now and then, ask a person in view what a puzzling thing is.", live=True
     )

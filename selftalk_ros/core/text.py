@@ -1,5 +1,6 @@
 """Checks what a person types to the robot."""
 
+import re
 import unicodedata
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -15,3 +16,9 @@ def validate_text(text: str, what: str) -> str:
         raise SelfTalkError(f"The {what} is empty.")
     text = unicodedata.normalize("NFC", text)
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def speakable(text: str) -> str:
+    """A model's words on one line, with no control characters and no Markdown."""
+    printable = "".join(each for each in " ".join(text.split()) if each.isprintable())
+    return re.sub(r'[*_`"“”]', "", printable).replace("\u2019", "'").strip()

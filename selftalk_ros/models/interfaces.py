@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
@@ -69,6 +69,25 @@ class Refereeing(Checking, Protocol):
         """For each question, the probability that this model would give each of its answers."""
 
 
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+class Chatting(Protocol):
+    def chat(
+        self,
+        messages: Sequence[Message],
+        pixels: Pixels | None,
+        tokens: int,
+        receive: Callable[[str], bool],
+    ) -> None:
+        """`receive` is given the reply so far as it grows, and returns whether to go on.
+
+        The picture goes with the last message. Any thread may call this.
+        """
+
+
 @dataclass(frozen=True)
 class Roles:
     """The model in each of a preset's roles."""
@@ -81,3 +100,4 @@ class Roles:
     referee: Looking[Refereeing] | None = None
     detector: Any = None
     embedder: Any = None
+    chat: Chatting | None = None

@@ -23,7 +23,7 @@ from selftalk_ros.models.weights import HubWeights
 FORMAT = 2
 FILE_NAME = "preset.yaml"
 BUILT_IN = Path(__file__).parents[1] / "presets"
-ROLES = ("asker", "answerer", "checker", "referee", "detector", "embedder")
+ROLES = ("asker", "answerer", "checker", "referee", "detector", "embedder", "chat")
 _OFF = ("", "false", "none")
 
 
@@ -94,6 +94,7 @@ class Preset:
     referee: Part | None
     detector: Part | None
     embedder: Part | None
+    chat: Part | None
     calibration: Calibration
     thresholds: Thresholds
     opening: str
@@ -173,7 +174,7 @@ def _document(name_or_path: str) -> dict[str, Any]:
     if file.is_file():
         return _migrated(read_yaml(file), file)
     if section := expand(name_or_path, Path()):
-        return {"format": FORMAT, "asker": section, "answerer": "asker"}
+        return {"format": FORMAT, "asker": section, "answerer": "asker", "chat": "asker"}
     raise ModelError(
         f"The model {name_or_path!r} is neither a built-in preset ({', '.join(built_in_names())}), "
         f"a folder with a {FILE_NAME} or a config.json, a hub name (owner/name) nor a server's "

@@ -80,6 +80,7 @@ class ServerSection(Section):
     timeout: Positive = 30.0
     parallel: PositiveInt = 4
     side: PositiveInt = 768
+    pictures: bool = True
     request: dict[str, Any] = {}
     openers: list[str] = []
 
@@ -127,5 +128,6 @@ KINDS: dict[str, Kinds] = {
     "checker": _CHECKERS,
     "asker": {"smolvlm": SmolVlmSection, **CHATS, "papers": TrainedAskerSection},
     "referee": {"smolvlm": SmolVlmSection},
+    "chat": CHATS,
 }
 """By role. The roles are in the order in which a new view needs them."""

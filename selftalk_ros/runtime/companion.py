@@ -28,6 +28,7 @@ from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 from selftalk_ros.runtime.watcher import Capture, TimedFrame, Watcher
+from selftalk_ros.talk.chatting import Audience
 from selftalk_ros.talk.request import Request, Turn
 
 if TYPE_CHECKING:
@@ -88,6 +89,7 @@ class Companion:
         self._musing = Musing(pipeline, self._watcher, self._pacer, clock, self._warn)
         self._exchanges = 0
         self._replying = False
+        self._interruptions = 0  # each ends the replies that a chat model owes
         self._floor = threading.Lock()  # held by the thread that is about to say something
         self._stopping = threading.Event()
         self._threads = [
@@ -150,7 +152,9 @@ class Companion:
                 f"There is nothing to look at: no frame has come in the last "
                 f"{max_age(self.settings):g} s (max_age)."
             )
-        return self._queue.add(lambda: self._reply(request, snapshot, then))
+        self._interruptions += self._pipeline.conversation.interrupts(request.text)
+        count = self._interruptions
+        return self._queue.add(lambda: self._reply(request, snapshot, then, count))
 
     def hear(self, heard: Heard) -> None:
         """Spoken words. Those that came without its name may have been meant for someone else."""
@@ -201,6 +205,7 @@ class Companion:
         scene = self._watcher.scene
         self._pacer.has_company = bool(scene and any(t.label == PERSON for t in scene.things))
         if self._pipeline.talker.news.urgent:  # it waits for no one
+            self._interruptions += 1
             self.hush()
             self._tell_news()
         if self._floor.acquire(blocking=False):
@@ -238,16 +243,28 @@ class Companion:
         latest = self._watcher.latest
         return latest if latest and self._clock() - latest.time <= max_age(self.settings) else None
 
-    def _reply(self, request: Request, snapshot: TimedFrame | None, then: Scene | None) -> Turn:
+    def _reply(
+        self, request: Request, snapshot: TimedFrame | None, then: Scene | None, interruptions: int
+    ) -> Turn:
+        spoken: list[str] = []
+
+        def say(sentence: str) -> None:
+            spoken.append(sentence)
+            self.gate.said(" ".join(spoken))
+            self._say(sentence, "person")
+
+        def interrupted() -> bool:
+            return self._interruptions != interruptions or self._stopping.is_set()
+
         scene = self._musing.scene_of(snapshot, then) if snapshot else None
-        turn = self._pipeline.conversation.reply(request, scene)
+        turn = self._pipeline.conversation.reply(request, scene, Audience(say, interrupted))
         self._obey(turn.intent)
         frame = snapshot.frame if snapshot else None
         if scene and frame and turn.exchange.stamp_ns == scene.frame.stamp_ns:
             # The models may have had an earlier frame that shows just the same.
             stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
             turn = replace(turn, exchange=stamped)
-        self._announce(turn.exchange, frame, turn.invites)
+        self._announce(turn.exchange, frame, turn.invites, spoken=bool(spoken))
         if turn.intent == "resume":
             self._pacer.attend(-math.inf)
         return turn
@@ -267,6 +284,7 @@ class Companion:
         if frame := self.frame:
             stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
             turn = replace(turn, exchange=stamped)
+        self._interruptions += 1
         self.hush()
         self._announce(turn.exchange, None)
         self.attend()
@@ -317,7 +335,9 @@ class Companion:
             self._announce(plea, scene.frame, invites=True)
         return plea is not None
 
-    def _announce(self, exchange: Exchange, frame: Frame | None, invites: bool = False) -> None:
+    def _announce(
+        self, exchange: Exchange, frame: Frame | None, invites: bool = False, spoken: bool = False
+    ) -> None:
         if self._stopping.is_set():
             raise SelfTalkError(STOPPED)
         self._exchanges += 1
@@ -326,10 +346,14 @@ class Companion:
             self.attend()
         self.gate.said(exchange.utterance, invites)
         self._publish(exchange, frame)
-        if self._is_aloud(exchange.cause):
-            self.on_utterance(exchange.utterance)
+        if not spoken:
+            self._say(exchange.utterance, exchange.cause)
+
+    def _say(self, text: str, cause: Cause) -> None:
+        if self._is_aloud(cause):
+            self.on_utterance(text)
             if self._speaker and self.settings.speak:
-                self._speaker.say(exchange.utterance)
+                self._speaker.say(text)
 
     def _is_aloud(self, cause: Cause) -> bool:
         if cause in URGENT or self._pipeline.store.muted:

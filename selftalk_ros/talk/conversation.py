@@ -17,6 +17,7 @@ from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.memory.entries import Entry, JournalError
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.perception.relations import side_of
+from selftalk_ros.talk.chatting import NO_ONE, Audience
 from selftalk_ros.talk.dialogue import Context, Dialogue
 from selftalk_ros.talk.help import HelpSeeker
 from selftalk_ros.talk.interpreting import Interpreter
@@ -31,15 +32,18 @@ if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
     from selftalk_ros.talk.loop import Talker
 
+_FOR_A_CHAT_MODEL = ("open", "foreign", "unknown", "banter")
+
 
 class Conversation:
     """Questions, recollections, lessons and watches are kept in the store. Nothing else is.
 
-    For one thread, but any may call `emergency`, `understands` and `recall`. With no talker, it
-    answers from memory alone.
+    For one thread, but any may call `emergency`, `understands`, `interrupts` and `recall`. With no
+    talker, it answers from memory alone.
     """
 
     def __init__(self, talker: Talker | None, store: MemoryStore, parser: Parser) -> None:
+        self._chat = talker.chat if talker else None
         self.settings = Settings()
         self.dialogue = Dialogue(store, parser)
         self.watches = Watches(store, talker)
@@ -50,7 +54,7 @@ class Conversation:
         self._help = HelpSeeker()
         self._taught: set[int] = set()
 
-    def reply(self, request: Request, scene: Scene | None) -> Turn:
+    def reply(self, request: Request, scene: Scene | None, audience: Audience = NO_ONE) -> Turn:
         """`scene` is what was in view when the words were said."""
         self.dialogue.advance(scene)
         if request.kind == "correct":
@@ -60,6 +64,9 @@ class Conversation:
             turn = _together(request.text, turns)
         else:
             turn = self._reply(request, scene)
+            if turn.stock and self._chat:
+                earlier = self.dialogue.turns
+                turn = self._chat.reply(turn, scene, self._store, earlier, self.settings, audience)
         if turn.intent != "again":
             private = turn.intent == "distress" or _is_personal(turn.exchange.query)
             self.dialogue.replied("" if private else request.text, turn.exchange)
@@ -89,7 +96,13 @@ class Conversation:
     def understands(self, text: str) -> bool:
         dialogue = self.dialogue
         meaning = self._interpreter.understand(text, dialogue.last, dialogue.awaiting)
-        return meaning.intent not in ("other", "open") or dialogue.unclear is not None
+        ignored = ("other",) if self._chat else ("other", "open")
+        return meaning.intent not in ignored or dialogue.unclear is not None
+
+    def interrupts(self, text: str) -> bool:
+        """Whether the words should not wait for a chat model to finish."""
+        kinds = ("quiet", "fewer", "undo", "cancel")
+        return self._chat is not None and self._parser.understand(text).kind in kinds
 
     def heard(self, entry: Entry, frame: Frame) -> None:
         """One of the robot's own remarks, which a person may take up."""
@@ -177,7 +190,8 @@ class Conversation:
             return Turn(again, "again")
         if meaning.kind == "misfit":
             return refusal(text, replies.misfit(last.query if last else None), scene)
-        return Turn(reply_to(text, self._stock_reply(meaning, text), scene), meaning.intent)
+        reply = reply_to(text, self._stock_reply(meaning, text), scene)
+        return Turn(reply, meaning.intent, stock=meaning.kind in _FOR_A_CHAT_MODEL)
 
     def _stock_reply(self, meaning: Meaning, text: str) -> str:
         return small_talk.reply(meaning.kind, text, self.settings.name, self._parser.embedder)

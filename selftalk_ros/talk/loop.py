@@ -20,6 +20,7 @@ from selftalk_ros.models.encoded_image import STAGES, EncodedImage
 from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.answering import Answerer, is_beyond_its_colors
 from selftalk_ros.talk.attention import Attention
+from selftalk_ros.talk.chatting import ChatModel
 from selftalk_ros.talk.choosing import Chooser, lead, may_ask
 from selftalk_ros.talk.history import History, Remark, Story
 from selftalk_ros.talk.lessons import Lessons
@@ -64,6 +65,7 @@ class Talker:
         self._asker = Asker(models, parser, self._chance)
         self._answerer = Answerer(models, parser, lessons, self._checks)
         self._chooser = Chooser(models, self.seconds)
+        self.chat = ChatModel(models.chat, parser) if models.chat else None
         self._history = History()
         self._unsaid: Remark | None = None
         self._attention: Attention | None = None
@@ -90,6 +92,9 @@ class Talker:
             self._exchange(attention.scene, reply, origin),
             follows=follows.exchange.id if follows else 0,
         )
+        preset = self._models.preset
+        if self.chat and preset.chat == preset.asker:  # which is shown each view anyway
+            exchange = self.chat.elaborate(exchange, attention.scene)
         self._unsaid = Remark.of(exchange, scene.view.place, reply.nouns)
         return exchange
 

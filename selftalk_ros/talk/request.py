@@ -40,6 +40,8 @@ class Turn:
     """Why what was asked for was not done, or not saved."""
     watch: int = 0
     """The id of the watch that it has set."""
+    stock: bool = False
+    """The robot has no real reply of its own. If there is an answer, it is a chat model's."""
 
     @property
     def invites(self) -> bool:

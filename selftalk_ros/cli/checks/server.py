@@ -14,7 +14,7 @@ def check(settings: Settings) -> str:
     servers = {
         (part.options["url"], part.options.get("model")): part
         for part in parts
-        if part and part.kind == "server"
+        if part and part.kind == "server" and part.options.get("pictures", True)
     }
     if not servers:
         return ""

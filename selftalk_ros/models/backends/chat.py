@@ -14,6 +14,7 @@ from PIL import Image
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Pixels
+from selftalk_ros.core.text import speakable
 
 # A small model follows no instruction, but carries on a list that is begun for it. A server that
 # cannot begin a reply leaves a larger model to follow the instruction.
@@ -25,7 +26,7 @@ HIDDEN_REASONING = (
     "thinks instead of answering: its tokens go on hidden reasoning. "
     "Turn that off, or choose an instruct model."
 )
-TEMPERATURE = 0.9
+TEMPERATURE, CHAT_TEMPERATURE = 0.9, 0.3
 ALTERNATIVES = 10  # likeliest tokens among which yes and no are looked for
 VERDICT = 4.0  # the log-odds that a bare yes stands for in a check; it is never published
 LONGEST = 80  # characters of a question or an answer
@@ -109,7 +110,7 @@ class Chat:
         self._monitor = monitor
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
-        openers = [_plain(opener or "What") for opener in openers]
+        openers = [plain(opener or "What") for opener in openers]
         turns = [
             Turn(ASK.format(opener), 14, LIST + opener, None if seed is None else seed + i)
             for i, opener in enumerate(openers)
@@ -120,50 +121,44 @@ class Chat:
         return questions
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:
-        replies = self._complete([Turn(_plain(question) + BRIEFLY, 12) for question in questions])
+        replies = self._complete([Turn(plain(question) + BRIEFLY, 12) for question in questions])
         answers = list(map(_answer, replies))
         # "I cannot tell" is no answer, but it is no fault either.
-        declined = any(_NO_ANSWER.match(_tidy(reply.text).lower()) for reply in replies)
+        declined = any(_NO_ANSWER.match(speakable(reply.text).lower()) for reply in replies)
         self._monitor.note("answers", replies, declined or any(each.text for each in answers))
         return answers
 
     def affirm(self, questions: Sequence[str]) -> list[float]:
-        replies = self._complete([Turn(_plain(question) + YES_OR_NO, 3) for question in questions])
+        replies = self._complete([Turn(plain(question) + YES_OR_NO, 3) for question in questions])
         odds = list(map(_odds_of_yes, replies))
         self._monitor.note("checks", replies, any(odds))
         return odds
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """A space keeps "<image>" or "[INST]" from being read as a control token."""
     return re.sub(r"([<\[])(?=\S)", r"\1 ", text)
-
-
-def _tidy(text: str) -> str:
-    """One line that can be spoken, with no markup."""
-    printable = "".join(each for each in " ".join(text.split()) if each.isprintable())
-    return re.sub(r'[*_`"“”]', "", printable).replace("\u2019", "'").strip()
 
 
 def question_in(turn: Turn, completion: Completion) -> str:
     """Servers return the continuation alone, the whole list, or a question of their own."""
     opener = turn.start.removeprefix(LIST)
     line = completion.text.strip("\n").rpartition("\n")[2]
-    whole = re.sub(r"^\d[.)] ?", "", _tidy(line))
+    whole = re.sub(r"^\d[.)] ?", "", speakable(line))
     if whole.lower().startswith(opener.lower()):
         line = whole[len(opener) :]
     elif line[:1].isupper() or line[:1].isdigit():
         return ""
     elif line[:1].isalpha():  # a new reply has no space at its head
         line = f" {line}"
-    found = re.match(r"[^.?!:]*\?", _tidy(opener + line))
+    found = re.match(r"[^.?!:]*\?", speakable(opener + line))
     return found[0] if found and len(found[0]) <= LONGEST else ""
 
 
 def _answer(completion: Completion) -> Answer:
     """The first sentence as a bare phrase, with the probability of its tokens."""
     sentence, *rest = _SENTENCE_END.split(completion.text.strip(), maxsplit=1)
-    text = _tidy(sentence).lower().strip(" .")
+    text = speakable(sentence).lower().strip(" .")
     if short := re.match(r"(yes|no),", text):
         text = short[1]
     elif not (rest or completion.ended):

@@ -8,11 +8,12 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import httpx2
 
@@ -25,6 +26,7 @@ CONNECT_SECONDS = 5.0
 LOADING = 20  # time-outs for which a late request stays open, as the server may be loading
 LARGEST_REPLY = 2**20  # bytes
 _T = TypeVar("_T")
+Receive: TypeAlias = Callable[[Any], bool]
 
 
 @dataclass(eq=False)
@@ -87,26 +89,30 @@ class Connection:
         seconds = _jittered(min(rest, LONGEST_REST))
         return ServerError(f"The model server at {self._url} {cause}", seconds)
 
-    def call(self, path: str, body: object = None) -> Any:
-        """A POST, or with no body a GET. A fault that may pass gets a few more tries."""
+    def call(self, path: str, body: object = None, receive: Receive | None = None) -> Any:
+        """A POST, or with no body a GET. A fault that may pass gets a few more tries.
+
+        If the reply is a stream of events, `receive` gets each until it returns False, and the
+        result is None.
+        """
         for pause in PAUSES:
             try:
-                return self._once(path, body)
+                return self._once(path, body, receive)
             except Fault as fault:
                 if not fault.passing or fault.wait > SHORT_WAIT:
                     raise
                 time.sleep(_jittered(max(pause, fault.wait)))
-        return self._once(path, body)
+        return self._once(path, body, receive)
 
     def quoted(self, text: object) -> str:
         """A server's words, fit for a log: one short line without the key."""
         words = str(text).replace(self._key, "[key]") if self._key else str(text)
         return "".join(each for each in " ".join(words.split()) if each.isprintable())[:300]
 
-    def _once(self, path: str, body: object) -> Any:
+    def _once(self, path: str, body: object, receive: Receive | None) -> Any:
         """Ollama gives up loading a model when its client hangs up, so a few late requests stay."""
-        if not self._open_requests.acquire(blocking=False):
-            return self._request(path, body, self._timeout)
+        if receive or not self._open_requests.acquire(blocking=False):
+            return self._request(path, body, self._timeout, receive)
         [future] = _side_by_side([partial(self._request, path, body, LOADING * self._timeout)], 1)
         future.add_done_callback(lambda _: self._open_requests.release())
         if not wait([future], self._timeout).done:
@@ -116,14 +122,22 @@ class Connection:
             logging.getLogger(__name__).warning(notice, self._url)
         return future.result()
 
-    def _request(self, path: str, body: object, seconds: float) -> Any:
+    def _request(
+        self, path: str, body: object, seconds: float, receive: Receive | None = None
+    ) -> Any:
         deadline, content, late = time.monotonic() + seconds, b"", _late(seconds)
+        read = 0  # bytes of a stream's events that have been handed on
         method = "POST" if body else "GET"
         timeout = httpx2.Timeout(seconds, connect=min(self._timeout, CONNECT_SECONDS))
         try:
             with self._client.stream(method, path, json=body, timeout=timeout) as reply:
+                streams = "event-stream" in reply.headers.get("Content-Type", "")
                 for chunk in reply.iter_bytes():
                     content += chunk
+                    if receive and streams and reply.is_success:
+                        lines, read = content[read:], content.rfind(b"\n") + 1
+                        if not all(map(receive, _events(lines.split(b"\n")[:-1]))):
+                            return None
                     if len(content) > LARGEST_REPLY:
                         raise Fault(f"sent a reply of more than {LARGEST_REPLY >> 20} MB.")
                     if time.monotonic() > deadline:
@@ -134,7 +148,9 @@ class Connection:
             raise Fault("cannot be reached (timed out). Check the address.") from None
         except httpx2.RequestError as error:
             cause = f"cannot be reached ({self.quoted(error)}). Is it running?"
-            raise Fault(cause, passing=True) from None
+            raise Fault(cause, passing=not read) from None
+        if read:
+            return None
         try:
             document = json.loads(content)
         except ValueError:
@@ -166,6 +182,14 @@ class Connection:
             wait=float(pause) if pause.isdecimal() else 0.0,
             detail=self.quoted(detail),
         )
+
+
+def _events(lines: list[bytes]) -> Iterator[Any]:
+    """The JSON of server-sent events. The last of OpenAI's, [DONE], is none."""
+    for line in lines:
+        if line.startswith(b"data:"):
+            with suppress(ValueError, RecursionError):
+                yield json.loads(line[5:])
 
 
 def _late(seconds: float) -> Fault:

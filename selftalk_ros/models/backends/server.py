@@ -7,6 +7,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
 from selftalk_ros.models.backends.chat import (
     ALTERNATIVES,
+    CHAT_TEMPERATURE,
     HIDDEN_REASONING,
     TEMPERATURE,
     Chat,
@@ -21,10 +23,12 @@ from selftalk_ros.models.backends.chat import (
     ReplyMonitor,
     Token,
     Turn,
+    plain,
     question_in,
     shrunk,
 )
-from selftalk_ros.models.backends.connection import Connection, Fault
+from selftalk_ros.models.backends.connection import Connection, Fault, Receive
+from selftalk_ros.models.interfaces import Message
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import ServerSection
 
@@ -57,10 +61,7 @@ class Server:
         self._monitor = ReplyMonitor(self._connection.error)
 
     def look(self, pixels: Pixels) -> Chat:
-        jpeg = io.BytesIO()
-        shrunk(pixels, self._options.side).save(jpeg, "JPEG", quality=90)
-        picture = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
-        cached = False
+        picture, cached = self._picture(pixels), False
 
         def send(turns: Sequence[Turn], begin: bool) -> list[Completion]:
             """The first request goes alone, so that the rest find the picture in the cache."""
@@ -72,6 +73,33 @@ class Server:
             return done
 
         return Chat(partial(self._begun_or_not, send), self._monitor)
+
+    def chat(
+        self,
+        messages: Sequence[Message],
+        pixels: Pixels | None,
+        tokens: int,
+        receive: Callable[[str], bool],
+    ) -> None:
+        sent: list[Any] = [{"role": role, "content": plain(text)} for role, text in messages]
+        if pixels is not None and self._options.pictures:
+            sent[-1] = _showing(self._picture(pixels), sent[-1]["content"])
+        text = ""
+
+        def on_event(event: Any) -> bool:
+            nonlocal text
+            if isinstance(event, dict) and "error" in event:
+                raise Fault(f"broke off its reply. {self._connection.quoted(event['error'])}")
+            with suppress(LookupError, TypeError):
+                text += event["choices"][0]["delta"]["content"]
+            return receive(text)
+
+        def send() -> None:
+            optional: list[dict[str, Any]] = [{"stream": True}, {"temperature": CHAT_TEMPERATURE}]
+            if whole := self._post(lambda _: {"messages": sent}, optional, tokens, on_event):
+                receive(_completion(whole).text)
+
+        self._connection.all([send])
 
     def _begun_or_not(
         self, send: Callable[[Sequence[Turn], bool], list[Completion]], turns: Sequence[Turn]
@@ -92,18 +120,38 @@ class Server:
     def _complete(self, picture: str, turn: Turn, begin: bool) -> Completion:
         optional: list[dict[str, Any]] = [
             (BEGUN if begin else {}) if turn.start else RATED,
-            *UNTHINKING,
             {"temperature": 0 if turn.seed is None else TEMPERATURE},
             {"seed": turn.seed},
             {"stop": ["\n"]},
         ]
+
+        def fields(extras: dict[str, Any]) -> dict[str, Any]:
+            asking = _showing(picture, turn.prompt)
+            if "continue_final_message" in extras:
+                return {"messages": [asking, {"role": "assistant", "content": turn.start}]}
+            # A reply of its own may open with a blank line.
+            return {"messages": [asking], "stop": None}
+
+        return _completion(self._post(fields, optional, turn.tokens))
+
+    def _post(
+        self,
+        fields: Callable[[dict[str, Any]], dict[str, Any]],
+        optional: list[dict[str, Any]],
+        tokens: int,
+        receive: Receive | None = None,
+    ) -> Any:
+        """`fields` gives the rest of the body, for those optional ones that are sent."""
+        optional = [*optional, *UNTHINKING]
         while True:
             extras = {
                 k: v for group in optional for k, v in group.items() if k not in self._refused
             }
-            body = self._body(picture, turn, extras)
+            self._model = self._model or self._only_model()
+            body = {"model": self._model, self._limit_field: tokens, **extras, **fields(extras)}
+            body = {k: v for k, v in (body | self._options.request).items() if v is not None}
             try:
-                reply = self._connection.call("chat/completions", body)
+                return self._connection.call("chat/completions", body, receive)
             except Fault as fault:
                 if fault.status == 404:  # it may have been restarted with another model
                     self._model = self._options.model
@@ -116,25 +164,11 @@ class Server:
                     self._limit_field = "max_completion_tokens"
                 else:
                     raise
-            else:
-                return _completion(reply)
 
-    def _body(self, picture: str, turn: Turn, extras: dict[str, Any]) -> dict[str, Any]:
-        self._model = self._model or self._only_model()
-        image = {"type": "image_url", "image_url": {"url": picture}}
-        asking = {"role": "user", "content": [image, {"type": "text", "text": turn.prompt}]}
-        start = {"role": "assistant", "content": turn.start}
-        begun = [start] if "continue_final_message" in extras else []
-        ending = {} if begun else {"stop": None}  # a reply of its own may open with a blank line
-        body = {
-            "model": self._model,
-            "messages": [asking, *begun],
-            self._limit_field: turn.tokens,
-            **extras,
-            **ending,
-            **self._options.request,
-        }
-        return {name: value for name, value in body.items() if value is not None}
+    def _picture(self, pixels: Pixels) -> str:
+        jpeg = io.BytesIO()
+        shrunk(pixels, self._options.side).save(jpeg, "JPEG", quality=90)
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
 
     def _only_model(self) -> str:
         try:
@@ -145,6 +179,11 @@ class Server:
             listed = self._connection.quoted(", ".join(names)) or "it lists none"
             raise Fault(f"needs a model's name ({listed}). Add it to the URL, as /v1#NAME.")
         return names[0]
+
+
+def _showing(picture: str, text: str) -> dict[str, Any]:
+    image = {"type": "image_url", "image_url": {"url": picture}}
+    return {"role": "user", "content": [image, {"type": "text", "text": text}]}
 
 
 def _completion(reply: Any) -> Completion:

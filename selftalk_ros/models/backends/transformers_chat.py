@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from PIL import Image
-from transformers import AutoModelForImageTextToText
+from transformers import AutoModelForImageTextToText, StoppingCriteriaList
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Pixels
@@ -21,10 +22,12 @@ from selftalk_ros.models.backends.chat import (
     ReplyMonitor,
     Token,
     Turn,
+    plain,
     shrunk,
 )
 from selftalk_ros.models.backends.tower import Seen, encoding_once
 from selftalk_ros.models.device import precision
+from selftalk_ros.models.interfaces import Message
 from selftalk_ros.models.presets import Part
 from selftalk_ros.models.sections import ChatSection
 
@@ -38,6 +41,7 @@ class TransformersChat:
     def __init__(self, part: Part, device: torch.device) -> None:
         options = self._options = part.checked(ChatSection)
         self.openers = options.openers
+        self._busy = threading.Lock()  # a chat that was left goes on until its next token
         folder = part.weights_folder()
         name = options.hub.repo if options.hub else folder
         self._monitor = ReplyMonitor(lambda cause, _: ModelError(f"{name} {cause}"))
@@ -49,7 +53,8 @@ class TransformersChat:
             )
             self._tokenizer = self._processor.tokenizer
             tiling = [key for key in TILING if hasattr(self._processor.image_processor, key)]
-            self._prompt(Turn("", 1))  # a template that cannot be filled would fail at every view
+            # A template that cannot be filled would fail at every view.
+            self._prompt(Turn("", 1))
             self.model.to(device)
         # A model whose tower cannot be found names itself.
         tower = self.model.get_encoder("image")
@@ -65,42 +70,74 @@ class TransformersChat:
         picture = shrunk(pixels, self._options.side)
         return Chat(partial(self._complete, picture, []), self._monitor)
 
+    @torch.inference_mode()
+    def chat(
+        self,
+        messages: Sequence[Message],
+        pixels: Pixels | None,
+        tokens: int,
+        receive: Callable[[str], bool],
+    ) -> None:
+        pictures = [] if pixels is None else [shrunk(pixels, self._options.side)]
+        prompt = self._filled(
+            [Message(role, plain(text)) for role, text in messages], bool(pictures)
+        )
+        with self._busy:
+            inputs = self._inputs([prompt], [pictures] if pictures else None)
+            start = 0 if self.model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+
+            def stop(ids: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
+                text = self._tokenizer.decode(ids[0, start:], skip_special_tokens=True)
+                return torch.tensor([not receive(text)], device=ids.device)
+
+            self.model.generate(
+                **inputs,
+                do_sample=False,
+                num_beams=1,
+                max_new_tokens=tokens,
+                eos_token_id=sorted(self._ends),
+                pad_token_id=self._tokenizer.pad_token_id,
+                stopping_criteria=StoppingCriteriaList([stop]),
+            )
+
     def _complete(
         self, picture: Image.Image, seen: list[Seen], turns: Sequence[Turn]
     ) -> list[Completion]:
         done: list[Completion] = []
         while batch := turns[len(done) : len(done) + self._options.batch]:
-            with encoding_once(self._tower, len(batch), seen):
+            with self._busy, encoding_once(self._tower, len(batch), seen):
                 done += self._generate(picture, batch)
         return done
 
     def _prompt(self, turn: Turn) -> str:
-        if self._options.prompt or not self._processor.chat_template:
-            text = (self._options.prompt or BARE_PROMPT).replace("{text}", turn.prompt)
-        else:
-            content = [{"type": "image"}, {"type": "text", "text": turn.prompt}]
-            text = self._processor.apply_chat_template(
-                [{"role": "user", "content": content}],
-                add_generation_prompt=True,
-                enable_thinking=False,
-            )
+        text = self._filled([Message("user", turn.prompt)], True)
         if self.model.config.is_encoder_decoder or not turn.start:
-            return str(text)
+            return text
         return f"{text}{' ' if text.endswith(':') else ''}{turn.start}"
+
+    def _filled(self, messages: Sequence[Message], shows: bool) -> str:
+        if self._options.prompt or not self._processor.chat_template:
+            return (self._options.prompt or BARE_PROMPT).replace("{text}", messages[-1].text)
+        chat: Any = [{"role": r, "content": [{"type": "text", "text": t}]} for r, t in messages]
+        chat[-1]["content"][:0] = [{"type": "image"}] * shows
+        options = {"add_generation_prompt": True, "enable_thinking": False}
+        return str(self._processor.apply_chat_template(chat, **options))
+
+    def _inputs(self, prompts: list[str], images: list[list[Image.Image]] | None) -> Any:
+        return self._processor(
+            text=prompts,
+            images=images,
+            padding=True,
+            add_special_tokens=not prompts[0].startswith(self._tokenizer.bos_token or "\0"),
+            return_tensors="pt",
+            **self._processing,
+        ).to(self.model.device, self.model.dtype)
 
     @torch.inference_mode()
     def _generate(self, picture: Image.Image, turns: Sequence[Turn]) -> list[Completion]:
         """The turns of one batch differ only in their words."""
         model, tokenizer, first = self.model, self._tokenizer, turns[0]
-        prompts = [self._prompt(turn) for turn in turns]
-        inputs = self._processor(
-            text=prompts,
-            images=[[picture]] * len(turns),
-            padding=True,
-            add_special_tokens=not prompts[0].startswith(tokenizer.bos_token or "\0"),
-            return_tensors="pt",
-            **self._processing,
-        ).to(model.device, model.dtype)
+        inputs = self._inputs([*map(self._prompt, turns)], [[picture]] * len(turns))
         marks = tokenizer(["?", "."], add_special_tokens=False).input_ids if first.start else []
         ends = self._ends | {mark[-1] for mark in marks}
         sampling = {"do_sample": True, "temperature": TEMPERATURE, "top_k": TOP_K, "top_p": 1.0}

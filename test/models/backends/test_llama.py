@@ -1,6 +1,7 @@
 """The server client against a real llama-server on loopback."""
 
 import os
+import re
 import time
 
 import pytest
@@ -9,8 +10,12 @@ from model_server import preset_of
 
 from benchmarks import llama
 from selftalk_ros.core.errors import ServerError
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.models.interfaces import Message
 from selftalk_ros.models.loading import load_models
+from selftalk_ros.talk.chatting import Audience
+from selftalk_ros.talk.request import Request
 
 pytestmark = [
     pytest.mark.full,
@@ -22,9 +27,9 @@ THREADS = int(os.environ.get("OMP_NUM_THREADS", 2))
 
 @pytest.fixture
 def connect(tmp_path, monkeypatch):
-    def connect(url, key=KEY):
+    def connect(url, key=KEY, **roles):
         monkeypatch.setenv("SELFTALK_API_KEY", key)
-        preset = preset_of(tmp_path, {"kind": "server", "url": url, "timeout": 200})
+        preset = preset_of(tmp_path, {"kind": "server", "url": url, "timeout": 200}, **roles)
         return pipeline(load_models(Settings(model=preset, device="cpu"), print))
 
     return connect
@@ -43,6 +48,21 @@ def test_it_talks_checks_and_needs_its_key(connect):
         assert drink.answer in ("coffee", "espresso")
         with pytest.raises(ServerError, match=r"401.*SELFTALK_API_KEY"):
             reply_about(connect(server.url, "sk-wrong"), coffee, "What is this?")
+
+
+def test_it_chats_about_the_picture_and_can_be_left(connect):
+    with llama.serving(THREADS) as server:
+        robot, said = connect(server.url, chat="asker"), []
+        scene, request = (
+            robot.look(Frame(photo("chelsea"))),
+            Request("Quel animal est-ce que tu vois ?"),
+        )
+        reply = robot.conversation.reply(request, scene, Audience(said.append)).exchange
+        assert re.search(r"\b(cat|chat)\b", reply.answer.lower())
+        assert " ".join(said) == reply.utterance and not robot.store.recent
+        grown, story = [], [Message("user", "Tell me a long story.")]
+        robot.models.chat.chat(story, None, 200, lambda text: grown.append(text) or not grown[4:])
+        assert len(grown) == 5 and len(set(grown)) > 2
 
 
 def test_it_recovers_when_the_server_is_back(connect):

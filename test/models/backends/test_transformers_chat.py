@@ -15,6 +15,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.backends.chat import Turn, shrunk
+from selftalk_ros.models.interfaces import Message
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import read_preset
 
@@ -55,7 +56,7 @@ def llava():
     )
 
 
-def qwen():
+def qwen(newer=False):
     """Patches end to end, positions in three dimensions, and features for several layers."""
     marks = ("image_pad", "video_pad", "vision_start", "vision_end")
     words = tokenizer(**{f"{mark.removesuffix('_pad')}_token": f"<|{mark}|>" for mark in marks})
@@ -63,13 +64,20 @@ def qwen():
     chat = template("<|vision_start|><|image_pad|><|vision_end|>")
     rope = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [4, 2, 2]}
     vision = {"depth": 2, "hidden_size": 32, "intermediate_size": 32, "num_heads": 2}
-    return t.Qwen3VLProcessor(eye, words, t.Qwen3VLVideoProcessor(), chat), t.Qwen3VLConfig(
+    mixed = {"layer_types": ["linear_attention", "full_attention"]} if newer else {}
+    config = t.Qwen3_5Config if newer else t.Qwen3VLConfig
+    return t.Qwen3VLProcessor(eye, words, t.Qwen3VLVideoProcessor(), chat), config(
         vision_config=vision | {"out_hidden_size": 32, "deepstack_visual_indexes": [0]},
-        text_config=TEXT | {"rope_parameters": rope},
+        text_config=TEXT | {"rope_parameters": rope} | mixed,
         image_token_id=words.image_token_id,
         video_token_id=words.video_token_id,
         vision_start_token_id=words.vision_start_token_id,
     )
+
+
+def qwen_3_5():
+    """The architecture of the preset `large`."""
+    return qwen(newer=True)
 
 
 def gemma():
@@ -110,7 +118,7 @@ def load(model):
         return load_models(Settings(model=preset, device="cpu"), lambda _: None)
 
 
-@pytest.mark.parametrize("architecture", [llava, qwen, gemma, blip2])
+@pytest.mark.parametrize("architecture", [llava, qwen, qwen_3_5, gemma, blip2])
 def test_one_encoding_for_all_batches_gives_what_separate_calls_give(architecture, tmp_path):
     loaded = load(saved(architecture, tmp_path))
     generic, encoded = loaded.answerer, []
@@ -135,6 +143,11 @@ def test_one_encoding_for_all_batches_gives_what_separate_calls_give(architectur
     assert reply.certainty != "sure"
     asking = [Turn("Ask.", 4, "What", seed=1)]
     assert chats[0]._complete(asking) == chats[0]._complete(asking)
+    grown = []
+    generic.chat(
+        [Message("user", "Why?")], pictures[0], 9, lambda t: grown.append(t) or not grown[2:]
+    )
+    assert len(grown) == 3
 
 
 def test_a_model_with_weights_missing_is_refused(tmp_path):
@@ -163,12 +176,16 @@ def test_code_that_comes_with_a_model_is_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_real_model_by_hub_name_asks_answers_and_checks():
-    [weights, *_] = read_preset("default").hub_weights
-    sight = load(f"{weights.repo}@{weights.revision}").look(photo("chelsea"))
+def test_a_real_model_by_hub_name_asks_answers_checks_and_chats():
+    weights = read_preset("default").asker.hub_weights
+    loaded = load(f"{weights.repo}@{weights.revision}")
+    sight = loaded.look(photo("chelsea"))
     [question] = sight.ask(["What kind of"], None)
     assert question.startswith("What kind of") and {"cat", "animal"} & set(question.split())
     [answer] = sight.answer(["What animal is this?"])
     assert answer.text == "cat" and 0.5 < answer.confidence <= 1
     cat, bus = sight.affirm(["Is there a cat in the picture?", "Is there a bus in the picture?"])
     assert cat > 1 and bus < 0
+    grown, talk = [], [Message("system", "Be brief."), Message("user", "What animal is this?")]
+    loaded.asker.chat(talk, photo("chelsea"), 8, lambda text: not grown.append(text))
+    assert "cat" in grown[-1].lower() and len(grown) > 1
