@@ -30,7 +30,7 @@ OPENERS = [
     *("What is on the", "What is next to the", "What color is the", "What kind of"),
     *("Where is the", "How many", "Is the", "What is the"),
 ]
-LISTING = f"{smolvlm.INSTRUCTION} <end_of_utterance> Assistant: {smolvlm.EXAMPLES}"
+LISTING = f"{smolvlm.INSTRUCTION} <end_of_utterance> Assistant: 1. What time of day is it?\n2."
 TEXTS = (*CHECKS, *QUESTIONS, *OPENERS, LISTING, smolvlm.BRIEFLY, "User: yes no Yes No")
 ANSWER_TOKENS = 2  # and the end
 BOXES = [

@@ -11,6 +11,7 @@ import skimage.data
 from selftalk_ros.core.exchange import Answer, Exchange
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
+from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.calibration import Calibration
@@ -115,4 +116,6 @@ def exchange_about(scene, question, answer, confidence=None, **more):
     """For scripted talkers."""
     frame, certainty = scene.frame, "sure" if confidence else "unsure"
     said = question, answer, confidence, certainty, f"{question} {answer}."
+    fact = Fact("", "other", answer, confidence, certainty, "model")
+    more = {"query": Query(question), "fact": fact} | more
     return Exchange(frame.source, frame.stamp_ns, new_id(), scene.view.id, 0, *said, **more)

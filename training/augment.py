@@ -104,7 +104,8 @@ def write_rows(path: Path, rows: Iterable[Row], *, as_csv: bool) -> int:
 def _openers(models: Models, wanted: Sequence[str]) -> Sequence[str]:
     offered = models.asker.openers
     known = sorted({word for opener in offered for word in words_of(opener)[:1]})
-    for opener in wanted:
+    # SmolVLM goes on from any words, though a trained one needs none.
+    for opener in wanted if models.preset.asker.kind != "smolvlm" else ():
         if "".join(words_of(opener)[:1]) not in known:
             can = f"It knows {', '.join(known)}." if known else "It cannot be steered."
             raise SettingError(f"This asker cannot begin with {opener!r}. {can}")

@@ -79,13 +79,6 @@ class CachedModel:
     def openers(self) -> Sequence[str]:
         return tuple(self.cache.one([self.identity, "openers"], lambda: self.real.openers))
 
-    @property
-    def cheap_batch(self) -> int:
-        key = [self.identity, "cheap_batch"]
-        if size := self.cache.one(key, lambda: getattr(self.real, "cheap_batch", 0)):
-            return int(size)
-        raise AttributeError("cheap_batch")
-
     def detect(self, pixels: Pixels, nouns: Sequence[str]) -> list[Detection]:
         key = [self.identity, "detect", _picture(pixels), [] if self.labels else nouns]
         found = self.cache.one(key, lambda: self.real.detect(pixels, nouns))
@@ -147,17 +140,17 @@ class CachedLook:
         return self._encode()
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
-        return self.ask_about((), openers, seed)
+        return self.ask_about((), (), openers, seed)
 
     def ask_about(
-        self, things: Sequence[str], openers: Sequence[str], seed: int | None
+        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
     ) -> list[str]:
         def write() -> Any:
             if hasattr(self._real, "ask_about"):
-                return self._real.ask_about(things, openers, seed)
+                return self._real.ask_about(things, talk, openers, seed)
             return self._real.ask(openers, seed)
 
-        return list(self._cache.one([self._key, "ask", things, openers, seed], write))
+        return list(self._cache.one([self._key, "ask", things, talk, openers, seed], write))
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:
         key = [self._key, "answer"]

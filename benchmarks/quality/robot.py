@@ -114,7 +114,7 @@ def _pipeline(models: Models, seed: int = 0) -> Pipeline:
 
 def _identity(part: Part) -> object:
     """Weights from the hub are named by their revision, and any others by their files' dates."""
-    if part.hub_weights and not part.options.get("adapters"):
+    if part.hub_weights and not (part.options.get("adapters") or part.options.get("lora")):
         return part.options
     folders = {part.folder, part.folder / Path(str(part.options.get("folder", ""))).expanduser()}
     files = sorted(file for folder in folders for file in folder.rglob("*.safetensors"))

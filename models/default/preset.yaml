@@ -18,23 +18,7 @@ asker:
     repo: HuggingFaceTB/SmolVLM-256M-Instruct
     revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
   side: 256
-  openers:  # one that stands twice is used twice as often
-    - What is on the
-    - What is in the
-    - What is next to the
-    - What is behind the
-    - What is hanging
-    - What is the
-    - What is the
-    - What kind of
-    - What kind of
-    - What type of
-    - What color is the
-    - Where is the
-    - Where is the
-    - How many
-    - How many
-    - Is the
+  lora: asker.safetensors
 answerer:
   kind: blip
   hub:
@@ -42,52 +26,60 @@ answerer:
     revision: 787b3d35d57e49572baabd22884b3d5a05acf072
   merge: 24
 checker: answerer
-opening: What kind of room
-follow_ups:
-  - What kind of {thing}
-  - What is on the {thing}
-  - What is next to the {thing}
-  - What is behind the {thing}
-  - Where is the {thing}
 thresholds:
   sure: 0.7
-  sure_of_own: 0.8
   unknown: 0.12
-  worth_saying: 0.62
+  worth_saying: 0.76
   absent: 0.0
 calibration:
-  slope: 0.9149
-  intercept: 0.9339
+  slope: 0.7397
+  intercept: 0.2037
   referee: 0.0
-  several: -1.6217
-  rival: -0.1833
-  premise: 0.1533
-  named: 0.1324
-  seen: 0.1862
-  length: -0.9469
-  scene: 0.4025
-  agreed: 1.6627
+  several: -0.3631
+  rival: -0.4127
+  premise: 0.1542
+  named: 0.342
+  boxed: -0.4454
+  seen: 0.5091
+  length: -0.3968
+  own: 1.2361
+  scene: 0.183
+  agreed: 0.5103
   kinds:
-    action: 0.8375
-    color: 0.8451
-    count: -0.4921
-    holding: -0.1255
-    identity: -0.5247
-    identity above: -0.0113
-    identity behind: 0.0271
-    identity in: -0.4533
-    identity in front of: -0.7997
-    identity left of: -0.7936
-    identity near: 0.1597
-    identity on: -0.4856
-    identity under: -0.4387
-    kind: 0.4318
-    location: 0.823
-    material: -0.4332
-    other: 0.0519
-    place: 0.589
-    scene count: -0.9115
-    scene description: 0.6431
-    scene identity: -1.434
-    scene location: 0.5355
-    wearing: 1.7266
+    color: 0.8996
+    count: -0.1159
+    identity: 0.186
+    identity above: -0.1441
+    identity behind: -0.2728
+    identity in: 0.4626
+    identity in front of: -0.7137
+    identity left of: -0.7198
+    identity near: -0.482
+    identity on: -0.8807
+    identity under: 0.7075
+    location: 0.5747
+    material: 0.2993
+    other: -0.1016
+    own action: 0.6121
+    own color: -0.0762
+    own holding: -0.7281
+    own identity: -0.7095
+    own identity above: -0.6102
+    own identity behind: -0.2151
+    own identity in: -0.8244
+    own identity in front of: 1.0617
+    own identity near: -0.2524
+    own identity on: -0.037
+    own identity under: -0.6831
+    own kind: 0.375
+    own location: 1.2828
+    own material: 0.1849
+    own other: -0.157
+    own place: -0.0649
+    own scene description: -0.1798
+    own scene identity: 0.1829
+    own scene place: 0.7283
+    own wearing: 1.496
+    own who: -0.1497
+    scene count: 0.2103
+    scene identity: -0.3839

@@ -76,13 +76,29 @@ class Query:
     """The id of the thing that it is about, where that is known."""
     period: str = ""
     """Of a question about the past: "yesterday", or "in the last hour"."""
-    besides: tuple[str, ...] = ()
-    """The kinds of thing that "What else is here?" leaves out."""
+    doubtful: bool = False
+    """It was not clearly of any one attribute."""
+    own: bool = False
+    """The robot asks it of itself."""
 
     @property
-    def has_a_third_thing(self) -> bool:
-        """As "Is the cup between the book and the lamp?" does."""
-        return not set(self.presumed) <= {self.subject, self.ground}
+    def says_more(self) -> bool:
+        """Than its attribute and two nouns do: "Is the cup between the book and the lamp?"."""
+        return self.doubtful or not set(self.presumed) <= {self.subject, self.ground}
+
+
+@dataclass(frozen=True)
+class Details:
+    """What is said beside an answer's value. Each has been checked by itself."""
+
+    looks: tuple[tuple[str, str], ...] = ()
+    """Some of the things that are named, each with its colour or material."""
+    having: str = ""
+    """A thing in the room that is the answer."""
+    wearing: str = ""
+    action: str = ""
+    place: str = ""
+    """Where the subject is, as in "on the sofa"."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +114,9 @@ class Fact:
     source: Literal["scene", "model", "memory", "person"]
     lessons: tuple[int, ...] = ()
     """The ids of the lessons that it rests on."""
+    named: tuple[str, ...] = ()
+    """The value as a list of things, where it is one."""
+    details: Details = Details()
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,11 @@ def with_article(phrase: str) -> str:
     return f"{ENGLISH.a(word.upper() if spelt else word).split()[0]} {phrase}"
 
 
+def items(text: str) -> tuple[str, ...]:
+    """The things of a model's or a person's answer: "cup, dinner_plate" names two."""
+    return tuple(filter(None, map(str.strip, text.replace("_", " ").split(","))))
+
+
 def concept(phrase: str) -> str:
     """One name for the phrases that mean the same thing: "red mugs" and "a cup" give "cup"."""
     return parts(phrase)[1]

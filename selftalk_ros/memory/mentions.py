@@ -34,7 +34,7 @@ def sighted(exchange: Exchange) -> list[str]:
     elif fact.attribute == "count":
         things += [query.subject] * (numbers.number(fact.value) != 0)
     elif fact.attribute in ("identity", "holding", "place") and fact.source != "scene":
-        things += [each.strip() for each in fact.value.lower().replace("_", " ").split(",")]
+        things += map(str.lower, fact.named or nouns.items(fact.value))
     named = (e for e in things if e not in ("", IT, "nothing") and not nouns.is_abstract(e))
     return list(dict.fromkeys(named))
 

@@ -50,19 +50,23 @@ class AnswerEvidence:
     """That the least clearly seen thing in the question is there."""
     named: float = 1.0
     """That the thing in the answer is there."""
+    boxed: bool = False
+    """The scene has the thing in the answer."""
     seen: bool = False
     """The scene and the answerer agree on it."""
     words: int = 0
+    own: bool = False
+    """The robot wrote the question. People ask about smaller things, and want one exact answer."""
 
     @property
     def group(self) -> str:
-        return f"scene {self.kind}" if self.from_scene else self.kind
+        return f"{'own ' * self.own}{'scene ' * self.from_scene}{self.kind}"
 
     @property
     def inputs(self) -> dict[str, float]:
         """By the name of the weight that each meets."""
         if self.from_scene:
-            return {"scene": logit(self.probability), "agreed": self.seen}
+            return {"scene": logit(self.probability), "agreed": self.seen, "own": self.own}
         return {
             "slope": logit(self.probability),
             "intercept": 1.0,
@@ -71,7 +75,9 @@ class AnswerEvidence:
             "rival": min(self.rival / max(self.probability, 1e-4), 2.0),
             "premise": min(logit(self.premise) - CLEAR, 0.0),
             "named": min(logit(self.named) - CLEAR, 0.0),
+            "boxed": self.boxed,
             "seen": self.seen,
+            "own": self.own,
             "length": math.log(max(self.words, SHORT) / SHORT),
         }
 
@@ -87,8 +93,10 @@ class Calibration:
     rival: float = 0.0
     premise: float = 0.0
     named: float = 0.0
+    boxed: float = 0.0
     seen: float = 0.0
     length: float = 0.0
+    own: float = 0.0
     scene: float = 1.0
     agreed: float = 0.0
     kinds: Mapping[str, float] = field(default_factory=dict)
@@ -96,7 +104,11 @@ class Calibration:
 
     def __call__(self, evidence: AnswerEvidence) -> float:
         odds = sum(getattr(self, name) * value for name, value in evidence.inputs.items())
-        return 0.5 + 0.5 * math.tanh((odds + self.kinds.get(evidence.group, 0.0)) / 2)
+        # Weights that were fitted without the robot's own questions hold for those too.
+        kind = self.kinds.get(
+            evidence.group, self.kinds.get(evidence.group.removeprefix("own "), 0)
+        )
+        return 0.5 + 0.5 * math.tanh((odds + kind) / 2)
 
     @classmethod
     def fit(cls, evidence: Sequence[AnswerEvidence], right: Sequence[bool]) -> Calibration:

@@ -33,13 +33,17 @@ class EncodedImage:
         self._encoded: dict[int, Any] = {}
 
     def ask(
-        self, openers: Sequence[str], seed: int | None, things: Sequence[str] = ()
+        self,
+        openers: Sequence[str],
+        seed: int | None,
+        things: Sequence[str] = (),
+        talk: Sequence[str] = (),
     ) -> list[str]:
-        """`things` are those in view, for an asker that can be told."""
+        """The things in view and the talk so far are for an asker that can be told."""
         asking: Asking = self._look(self._models.asker)
         with self._timing("ask"):
             if isinstance(asking, Briefable):
-                return asking.ask_about(things, openers, seed)
+                return asking.ask_about(things, talk, openers, seed)
             return asking.ask(openers, seed)
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:

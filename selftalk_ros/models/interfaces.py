@@ -34,17 +34,15 @@ class Asking(Protocol):
 @runtime_checkable
 class Briefable(Protocol):
     def ask_about(
-        self, things: Sequence[str], openers: Sequence[str], seed: int | None
+        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
     ) -> list[str]:
-        """As `ask`, once it has been told what is in view: "a cup", "chairs"."""
+        """As `ask`, once it has been told what is in view ("a cup"), and what has been said."""
 
 
 class Asker(Looking[Asking], Protocol):
-    """One that has `cheap_batch`, a number, is asked for so many questions at a time."""
-
     @property
     def openers(self) -> Sequence[str]:
-        """First words that it can be steered with. Empty if it cannot be steered."""
+        """First words that it can be steered with. Empty if it is left free."""
 
 
 @runtime_checkable

@@ -24,6 +24,7 @@ FORMAT = 2
 FILE_NAME = "preset.yaml"
 BUILT_IN = Path(__file__).parents[1] / "presets"
 ROLES = ("asker", "answerer", "checker", "referee", "detector", "embedder", "chat")
+OPENERS = BUILT_IN / "default" / "openers.yaml"
 _OFF = ("", "false", "none")
 
 
@@ -68,8 +69,6 @@ class Thresholds:
     """Below this, the robot keeps a question of its own to itself."""
     absent: float = 0.0
     """Below this, the thing is not in view."""
-    sure_of_own: float = 0.0
-    """What nobody has asked is stated only from here on, if that is above `sure`."""
 
 
 class _Format(BaseModel):
@@ -134,8 +133,8 @@ def read_preset(name_or_path: str) -> Preset:
     if parts["checker"]:
         for role in {"detector", "embedder"} - set(document):
             parts[role] = _part({role: "default"}, role, folder)
-    if asker.kind in CHATS or "asker" in borrowed:
-        implied = {key: _document("default")[key] for key in ("opening", "follow_ups")}
+    if asker.kind in CHATS:
+        implied = {key: read_yaml(OPENERS)[key] for key in ("opening", "follow_ups")}
     rest = {k: v for k, v in (implied | document).items() if k not in ROLES and v is not None}
     del rest["format"]
     talk = validated(_Talk, rest, folder / FILE_NAME)
@@ -190,10 +189,11 @@ def _migrated(document: dict[str, Any], file: Path) -> dict[str, Any]:
             f"{file} has format {version}, and this release reads formats up to {FORMAT}. "
             "Upgrade selftalk_ros."
         )
+    gone = {"sure_of_own"}  # one confidence has one word, whoever asked
     if version == 1:
-        gone = {"sure_of_own", "present", *["worth_saying"] * bool(document.pop("soundness", None))}
-        if isinstance(thresholds := document.get("thresholds"), dict):
-            document["thresholds"] = {k: v for k, v in thresholds.items() if k not in gone}
+        gone |= {"present", *["worth_saying"] * bool(document.pop("soundness", None))}
+    if isinstance(thresholds := document.get("thresholds"), dict):
+        document["thresholds"] = {k: v for k, v in thresholds.items() if k not in gone}
     return document | {"format": FORMAT}
 
 
@@ -220,7 +220,7 @@ def _part(document: Mapping[str, Any], role: str, folder: Path) -> Part | None:
     if kind not in kinds:
         raise ModelError(f"{file}: the {role}'s kind is {kind!r}, not one of {', '.join(kinds)}.")
     if kinds[kind] in CHATS.values():
-        values = {"openers": _document("default")["asker"]["openers"]} | values
+        values = {"openers": read_yaml(OPENERS)["openers"]} | values
     options = validated(kinds[kind], values, file, owner).model_dump(exclude_unset=True)
     address = server_address(options["url"]) if kind == "server" else {}
     return Part(kind, options | address | {"kind": kind}, folder)

@@ -53,6 +53,7 @@ class BlipSection(FastSection):
 class SmolVlmSection(FastSection):
     loader = "fast.smolvlm:SmolVlm"
     side: PositiveInt | None = None
+    lora: str = ""
     openers: list[str] = []
 
 

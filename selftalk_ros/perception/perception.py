@@ -193,12 +193,6 @@ class Perception:
             chances.append(max(float(expit(odds)), listed.get(noun, 0.0)))
         return chances
 
-    def is_uncontested(self, scene: Scene, noun: str) -> bool:
-        """Whether the checker has said yes to a noun that no other model knows."""
-        examination = self._examinations.get(scene.frame)
-        affirmed = examination is not None and examination.checked.get(noun, 0.0) > 0
-        return affirmed and not self.vocabulary.label_of(noun)
-
     def _check(
         self, nouns: Sequence[str], image: EncodedImage, examination: _Examination | None
     ) -> dict[str, float]:

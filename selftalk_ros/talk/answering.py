@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.core.query import Certainty, Fact, Query
+from selftalk_ros.core.frame import Box
+from selftalk_ros.core.query import Certainty, Details, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.language.understanding import Parser, key
@@ -18,6 +20,7 @@ from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.thumbnail import close_up
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.lessons import Lessons
+from selftalk_ros.talk.parameters import TALK
 from selftalk_ros.talk.references import is_person
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import (
@@ -33,8 +36,7 @@ if TYPE_CHECKING:
 
 NOT_BY_LOOKING = ("personal", "hidden", "distance", "owner", "time", "change")
 NAMES_A_THING = ("identity", "description", "holding", "wearing")
-TOUCHING = 0.05  # share of the frame between two boxes that belong together
-LONG_SHOT = 0.3  # a rival with less than this share of the best answer's probability is dropped
+_ASKS_FOR_A_KIND = re.compile(r"(what|which) (?!is |are |do )\w+ (is|are|do)\b", re.I)
 
 
 class Answerer:
@@ -69,7 +71,7 @@ class Answerer:
         about = _about(query, scene)
         if query.attribute != "personal":
             if taught := self._lessons.answer(query, scene):
-                named = (taught.value,) * (query.attribute in NAMES_A_THING and bool(taught.value))
+                named = nouns.items(taught.value) if query.attribute in NAMES_A_THING else ()
                 return Reply(query, taught, about, nouns=named)
             for noun in _premises(query):
                 if (there := self._lessons.presence(noun, scene)) and not there.value:
@@ -91,11 +93,14 @@ class Answerer:
             return None
         agreed = any(_agrees(finding, each.text) for each in others)
         evidence = AnswerEvidence(
-            finding.probability, query.attribute, from_scene=True, seen=agreed
+            finding.probability, query.attribute, from_scene=True, seen=agreed, own=query.own
         )
-        fact = replace(self._fact(query, finding.value, evidence, "scene"), lessons=finding.lessons)
+        fact = self._fact(query, finding.value, evidence, "scene")
+        if fact.value:
+            details = Details(place=finding.where)
+            fact = replace(fact, lessons=finding.lessons, named=finding.named, details=details)
         about = _about(query, scene)
-        return Reply(query, fact, about, finding.found, labels, evidence, finding.where)
+        return Reply(query, fact, about, finding.found, labels, evidence)
 
     def _look(
         self, attention: Attention, queries: Sequence[Query], least: float
@@ -108,7 +113,7 @@ class Answerer:
             or bool(from_scene(query, scene))
             or any(
                 option.confidence is None
-                or calibration(replace(_evidence(query, option, each, {}, scene), seen=True))
+                or calibration(replace(self._evidence(query, option, each, {}, scene), seen=True))
                 >= least
                 for option in each
             )
@@ -117,7 +122,7 @@ class Answerer:
         sought = [
             noun
             for query, each, hope in zip(queries, options, hopeful, strict=True)
-            for noun in (*_premises(query), *(_named(query, option.text) for option in each))
+            for noun in (*_premises(query), *(self._named(query, option.text) for option in each))
             if noun and hope and self._checks
         ]
         presence = self._presence(attention, sought)
@@ -164,18 +169,23 @@ class Answerer:
         return [Answer(text, None)] if text else []
 
     def _sayable(self, query: Query, options: Sequence[Answer]) -> list[Answer]:
+        """Answers that mean the same are one, and as likely as all: "man" and "boy"."""
         said = {nouns.concept(each) for each in (query.subject, query.ground) if each}
-        kept: list[Answer] = []
+        kept: dict[str, Answer] = {}
         for option in options:
             if kept and _is_a_long_shot(option, options):
                 continue
             text = self._parser.tactful(query, option.text)
             if not text or (self._checks and not self._parser.fits(query, text)):
                 continue
-            echo = query.ground and _named(query, text) and nouns.concept(text) in said
-            if not echo:
-                kept.append(Answer(text, option.confidence))
-        return kept
+            named = self._named(query, text)
+            if query.ground and named and nouns.concept(text) in said:
+                continue
+            if (same := kept.get(meaning := nouns.canonical(text) if named else text)) is None:
+                kept[meaning] = Answer(text, option.confidence)
+            elif same.confidence and option.confidence:
+                kept[meaning] = Answer(same.text, min(same.confidence + option.confidence, 1.0))
+        return list(kept.values())
 
     def _decide(
         self,
@@ -186,11 +196,11 @@ class Answerer:
         attention: Attention,
     ) -> Reply:
         scene = attention.scene
-        for noun in _premises(query):
-            if noun in presence and logit(presence[noun]) < self._thresholds.absent:
-                # One model's weak yes is too little to build on, and too much to deny.
-                unsettled = attention.perception.is_uncontested(scene, noun)
-                return _unknown(query) if unsettled else _absent(query, noun)
+        odds = {noun: logit(presence[noun]) for noun in _premises(query) if noun in presence}
+        if missing := [noun for noun in odds if odds[noun] < self._thresholds.absent]:
+            # Weak evidence is too little to build on, and too much to deny.
+            denied = [each for each in missing if odds[each] < self._thresholds.absent - TALK.doubt]
+            return _absent(query, denied[0]) if denied else _unknown(query)
         about = _about(query, scene)
         if query.attribute == "presence" and not query.ground and query.subject in presence:
             # "Is there a dog?" meets the same test as "What color is the dog?".
@@ -201,18 +211,55 @@ class Answerer:
             return boxed
         replies = [boxed] if boxed else []
         for option, rating in zip(options, ratings, strict=True):
-            noun = _named(query, option.text)
+            noun = self._named(query, option.text)
             evidence = None
             if option.confidence is not None:
                 evidence = replace(
-                    _evidence(query, option, options, presence, scene), referee=rating
+                    self._evidence(query, option, options, presence, scene), referee=rating
                 )
             if noun not in presence or logit(presence[noun]) >= self._thresholds.absent:
                 found = things_called(noun, scene)
                 fact = self._fact(query, _by_its_label(option.text, found), evidence, "model")
+                if self._is_a_thing(query, option.text):
+                    fact = replace(fact, named=nouns.items(fact.value))
                 replies.append(Reply(query, fact, about, found, (noun,) * bool(noun), evidence))
         best = max(replies, key=lambda reply: reply.fact.confidence or 0.0, default=None)
         return best or replace(_unknown(query), about=about)
+
+    def _named(self, query: Query, answer: str) -> str:
+        """The thing that must be in view for the answer to be true, if any."""
+        if self._is_a_thing(query, answer):
+            return answer
+        placed = query.attribute == "location" and " " in answer
+        return nouns.head(answer.rpartition(" ")[2]) if placed else ""
+
+    def _is_a_thing(self, query: Query, answer: str) -> bool:
+        if query.attribute in ("location", "other", "action"):
+            # "What game is this?" is not answered by the frisbee that is in view.
+            return not _ASKS_FOR_A_KIND.match(query.text) and self._parser.is_a_thing(answer)
+        return query.attribute in NAMES_A_THING and answer != "nothing"
+
+    def _evidence(
+        self,
+        query: Query,
+        option: Answer,
+        options: Sequence[Answer],
+        presence: Mapping[str, float],
+        scene: Scene,
+    ) -> AnswerEvidence:
+        noun = self._named(query, option.text)
+        return AnswerEvidence(
+            option.confidence or 0.0,
+            _kind(query),
+            several=asks_for_several(query.text),
+            rival=max((it.confidence or 0.0 for it in options if it is not option), default=0.0),
+            premise=min((presence.get(each, 1.0) for each in _premises(query)), default=1.0),
+            named=presence.get(noun, 1.0),
+            boxed=bool(things_called(noun, scene)),
+            seen=_borne_out(query, option.text, noun, scene),
+            words=len(query.text.split()),
+            own=query.own,
+        )
 
     def _fact(
         self,
@@ -245,7 +292,7 @@ def _has_a_color(answer: str) -> bool:
 
 
 def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:
-    return (option.confidence or 0.0) < LONG_SHOT * (options[0].confidence or 0.0)
+    return (option.confidence or 0.0) < TALK.long_shot * (options[0].confidence or 0.0)
 
 
 def _agrees(finding: Finding, answer: str) -> bool:
@@ -253,7 +300,7 @@ def _agrees(finding: Finding, answer: str) -> bool:
         return any(nouns.same_thing(answer, thing.label) for thing in finding.found)
     counted, number = numbers.number(finding.value), numbers.number(answer)
     if counted is None or number is None:
-        return False
+        return nouns.same_thing(answer, finding.value)
     return number == counted if finding.value.isdecimal() else number >= counted
 
 
@@ -277,15 +324,6 @@ def _about(query: Query, scene: Scene) -> tuple[Thing, ...]:
     return things_called(query.subject, scene, query.thing) + things_called(query.ground, scene)
 
 
-def _named(query: Query, answer: str) -> str:
-    """The thing that must be in view for the answer to be true, if any."""
-    if answer == "nothing":
-        return ""
-    if query.attribute == "location":
-        return nouns.head(answer.rpartition(" ")[2]) if " " in answer else ""
-    return answer if query.attribute in NAMES_A_THING else ""
-
-
 def _by_its_label(answer: str, found: Sequence[Thing]) -> str:
     """What the scene calls a sofa is not a couch in the next breath."""
     if not found or nouns.canonical(answer) != nouns.canonical(found[0].label):
@@ -293,47 +331,44 @@ def _by_its_label(answer: str, found: Sequence[Thing]) -> str:
     return nouns.plural(found[0].label) if nouns.is_plural(answer) else found[0].label
 
 
-def _evidence(
-    query: Query,
-    option: Answer,
-    options: Sequence[Answer],
-    presence: Mapping[str, float],
-    scene: Scene,
-) -> AnswerEvidence:
-    noun = _named(query, option.text)
-    return AnswerEvidence(
-        option.confidence or 0.0,
-        _kind(query),
-        several=asks_for_several(query.text),
-        rival=max((each.confidence or 0.0 for each in options if each is not option), default=0.0),
-        premise=min((presence.get(each, 1.0) for each in _premises(query)), default=1.0),
-        named=presence.get(noun, 1.0),
-        seen=_borne_out(query, option.text, scene),
-        words=len(query.text.split()),
-    )
-
-
 def _kind(query: Query) -> str:
     """The name of the questions that are about as hard as this one."""
     if query.attribute in ("wearing", "holding") and not is_person(query.subject):
         return "other"  # a person always wears something, and a cat need not
+    if query.attribute == "identity" and query.text.lower().startswith("who"):
+        return "who"
     relation = query.relation if query.attribute == "identity" else ""
     return f"{query.attribute} {relation.replace('right', 'left')}".strip()
 
 
-def _borne_out(query: Query, answer: str, scene: Scene) -> bool:
+def _borne_out(query: Query, answer: str, noun: str, scene: Scene) -> bool:
     """Whether the scene has what the answer names where it says, or as many as it counts."""
     subjects = things_called(query.subject, scene)
     if query.attribute == "count":
         counted = relations.count(scene, subjects[0].label)[0] if subjects else None
         return bool(subjects) and numbers.number(answer) == counted
-    found = things_called(_named(query, answer), scene)
+    found = things_called(noun, scene)
     anchors = subjects or things_called(query.ground, scene)
+    relation = query.relation if query.attribute == "identity" and anchors else ""
+    # For "What's on the floor by the bed?", the bed will do.
+    anchors = anchors or tuple(t for each in query.presumed for t in things_called(each, scene))
     if not anchors:
         return bool(found)
-    return any(
-        boxes.iou(boxes.grown(thing.box, TOUCHING), anchor.box) > 0
-        for thing in found
-        for anchor in anchors
-        if thing.box and anchor.box
-    )
+    pairs = ((thing.box, anchor.box) for thing in found for anchor in anchors)
+    return any(_may_be(box, relation, other) for box, other in pairs if box and other)
+
+
+def _may_be(box: Box, relation: str, anchor: Box) -> bool:
+    """Whether the boxes, which may be rough, allow that one thing is, say, above the other."""
+    if relation == "under":
+        return _may_be(anchor, "above", box) or _may_be(anchor, "on", box)
+    (x, y), (left, top, right, bottom) = boxes.centre(box), boxes.grown(anchor, TALK.touching)
+    touching = boxes.iou(box, (left, top, right, bottom)) > 0
+    smaller = boxes.area(box) < boxes.area(anchor)
+    return {
+        "above": box[0] < anchor[2] and anchor[0] < box[2] and y < anchor[1] + TALK.touching,
+        "on": smaller and left < x < right and top < box[3] < bottom,
+        "in": smaller and left < x < right and top < y < bottom,
+        "behind": touching and box[3] < anchor[3],
+        "in front of": touching and y > anchor[1],
+    }.get(relation, touching)

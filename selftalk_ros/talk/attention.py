@@ -26,12 +26,10 @@ class Attention:
     """The revision of the lessons that the scene and the replies reflect."""
     replies: dict[tuple[str, ...], Reply] = field(default_factory=dict)
     """The answerer's, by the query's key, so that one question has one answer whoever asks."""
-    asked: list[Query] = field(default_factory=list)
+    telling: list[Reply] = field(default_factory=list)
     """The asker's questions that have a good answer."""
-    written: list[str] = field(default_factory=list)
-    """The asker's questions that wait for a later draw."""
-    tried: set[tuple[str, ...]] = field(default_factory=set)
-    """The keys of all its own questions that the answerer has had."""
+    asked: list[Query] = field(default_factory=list)
+    """All of its questions, so that none is answered twice."""
     draws: int = 0
     """How many batches of questions the asker has written."""
     _confirmed: bool = False
@@ -48,8 +46,7 @@ class Attention:
             self.lessons = lessons
             self.replies.clear()
             self.asked.clear()
-            self.written.clear()
-            self.tried.clear()
+            self.telling.clear()
             self.draws = 0
             self.scene = self.named(self.scene)
 

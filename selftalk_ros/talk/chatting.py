@@ -124,7 +124,7 @@ class ChatModel:
         with suppress(ServerError), closing(sentences):
             sentence = self._tactful(next(sentences, ""), scene) or ""
             words, checked = (set(re.findall(r"\w+", e.lower())) for e in (sentence, remark.answer))
-            if checked < words and len(words) > 3 and sentence.endswith("."):
+            if checked - {"a", "an", "the"} < words and len(words) > 3 and sentence.endswith("."):
                 if remark.certainty != "sure" and not sentence.startswith("I think"):
                     sentence = f"{sentence[:-1]}, I think."
                 return replace(remark, utterance=f"{remark.question} {sentence}")

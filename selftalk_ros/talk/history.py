@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import View
+from selftalk_ros.core.query import Details, Query
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import key
 
@@ -24,6 +25,23 @@ class Remark:
     asked_about: frozenset[str]
     brought_in: frozenset[str]
     """The concepts that its answer named, as `asked_about` has its question's."""
+
+    @property
+    def value(self) -> str:
+        return self.exchange.fact.value if self.exchange.fact else ""
+
+    def tells(self, query: Query, value: str) -> bool:
+        """Whether it gave that answer, be it only as a detail: "someone in a jacket"."""
+        details = self.exchange.fact.details if self.exchange.fact else Details()
+        described = {nouns.concept(thing) for thing, _ in details.looks}
+        if query.attribute in ("color", "material"):
+            return value == self.value or nouns.concept(query.subject) in described
+        return value in (self.value, details.wearing, details.action)
+
+    @property
+    def placed(self) -> frozenset[str]:
+        """The concepts whose whereabouts it gives."""
+        return self.asked_about if self.attribute == "location" else self.brought_in
 
     @classmethod
     def of(cls, exchange: Exchange, place: int, named: tuple[str, ...]) -> Remark:

@@ -12,7 +12,7 @@ from selftalk_ros.core.exchange import Exchange, Origin
 from selftalk_ros.core.frame import Frame, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Certainty, Fact, Query
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.phrasing.events import remark
 from selftalk_ros.language.understanding import Parser, key
@@ -21,19 +21,18 @@ from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.answering import Answerer, is_beyond_its_colors
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.chatting import ChatModel
-from selftalk_ros.talk.choosing import Chooser, lead, may_ask
+from selftalk_ros.talk.choosing import Sieve, best, lead, may_ask
+from selftalk_ros.talk.details import Detailer
 from selftalk_ros.talk.history import History, Remark, Story
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.news import News
-from selftalk_ros.talk.proposing import Asker, looking_questions, scene_questions
+from selftalk_ros.talk.parameters import TALK
+from selftalk_ros.talk.proposing import Asker
 from selftalk_ros.talk.reply import Reply
+from selftalk_ros.talk.scene_answers import main_things
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
-
-ASKER_SHARE = 0.5  # of a view's questions, which the asker writes if it can
-DRAWS = 2  # batches of questions after which a view has no more to give, plus one for each
-EARNS_A_DRAW = 5  # so many exchanges
 
 
 class Talker:
@@ -58,14 +57,13 @@ class Talker:
         self._models = models
         self._lessons = lessons
         self._perception, self._named = perception, named
-        thresholds = models.preset.thresholds
-        self._sure_of_own = max(thresholds.sure, thresholds.sure_of_own)
+        self._thresholds = models.preset.thresholds
         self._checks = checks and models.checker is not None
         self._chance = random.Random(None if seed < 0 else seed)
         self._asker = Asker(models, parser, self._chance)
         self._answerer = Answerer(models, parser, lessons, self._checks)
-        self._chooser = Chooser(models, self.seconds)
         self.chat = ChatModel(models.chat, parser) if models.chat else None
+        self._sieve = Sieve(models, self.seconds)
         self._history = History()
         self._unsaid: Remark | None = None
         self._attention: Attention | None = None
@@ -143,7 +141,7 @@ class Talker:
         events, scene = waiting
         event, things = events[0], tuple(each.thing for each in events)
         confidence = min(thing.confidence for thing in things)
-        sure = confidence >= self._sure_of_own
+        sure = confidence >= self._thresholds.sure
         certainty: Certainty = "sure" if sure else "unsure"
         question, answer, spoken = remark(event, len(events), sure, event.time < present)
         label, view = event.thing.label, _view_of(scene)
@@ -171,55 +169,53 @@ class Talker:
         return None
 
     def _choose(self, attention: Attention, story: Story) -> Reply | None:
-        """The same step, taking the best of many questions. The first needs no slow model."""
-        own = [each.exchange for each in story.so_far if each.exchange.cause == "view"]
-        if not own and (best := self._best(attention, story)):
-            return best
+        """The same step, taking the best of many questions, and adding what details it can.
+
+        The asker takes a second, so the glance opens a view, unless there is someone to ask about.
+        """
+        own = sum(each.exchange.cause == "view" for each in story.so_far)
+        empty = all(each.label != PERSON for each in attention.scene.things)
+        if not own and empty and (overview := self._overview(attention, story)):
+            return overview
         attention.confirm()
-        askers_turn = sum(each.origin == "asker" for each in own) < ASKER_SHARE * len(own)
-        while True:
-            best = self._best(attention, story, asker_only=True) if askers_turn else None
-            spent = attention.draws >= DRAWS + len(own) // EARNS_A_DRAW
-            if not best and (spent or not askers_turn):
-                best = self._best(attention, story)
-            if best or spent:
-                return best
+        while not (chosen := best(attention.telling, story)):
+            if attention.draws >= TALK.draws + own // TALK.earns_a_draw:
+                return None if own else self._overview(attention, story)
             self._wonder(attention, story)
+        return Detailer(self._answerer, attention, chosen, self._thresholds).detailed()
 
     def _wonder(self, attention: Attention, story: Story) -> None:
         """Has the asker write more questions, and keeps those whose answers tell something."""
-        drawn = self._asker.draw(attention, story)
-        new: dict[tuple[str, ...], Query] = {}
-        for query in (*drawn, *looking_questions(attention.scene)):
-            if may_ask(query, story) and key(query) not in attention.tried:
-                new.setdefault(key(query), query)
-        attention.tried.update(new)
-        least = self._models.preset.thresholds.worth_saying
-        replies = self._answerer.answer(attention, list(new.values()), least)
-        attention.asked += [r.query for r in self._chooser.telling(replies) if r.query in drawn]
+        drawn = {key(each): each for each in self._asker.draw(attention, story)[::-1]}
+        tried = set(map(key, attention.asked))
+        new = [each for name, each in drawn.items() if name not in tried and may_ask(each, story)]
+        replies = self._answerer.answer(attention, new, self._thresholds.worth_saying)
+        attention.asked += new
+        attention.telling += self._sieve.telling(replies)
         attention.draws += 1
 
-    def _best(self, attention: Attention, story: Story, asker_only: bool = False) -> Reply | None:
-        scene, queries = attention.scene, list(attention.asked)
-        if not asker_only:
-            written = set(map(key, queries))
-            raised = (*scene_questions(scene, story, self._chance), *looking_questions(scene))
-            queries += [query for query in raised if key(query) not in written]
-        known = ((query, self._answerer.known(attention, query)) for query in queries)
-        return self._chooser.best([replace(r, query=query) for query, r in known if r], story)
+    def _overview(self, attention: Attention, story: Story) -> Reply | None:
+        """The room and the main things, which needs no slow model."""
+        scene = attention.scene
+        labels = [each.label for each in main_things(scene)][: TALK.things_listed]
+        main = replace(scene, things=tuple(each for each in scene.things if each.label in labels))
+        reply = self._answerer.known(replace(attention, scene=main), self._asker.overview(scene))
+        reply = best(self._sieve.telling([reply] if reply else []), story)
+        return reply and Detailer(self._answerer, attention, reply, self._thresholds).at_a_glance()
 
     def _exchange(self, scene: Scene, reply: Reply, origin: Origin) -> Exchange:
         query, fact = reply.query, reply.fact
-        if origin != "person" and fact.value and (fact.confidence or 0.0) < self._sure_of_own:
-            fact = replace(fact, certainty="unsure")
-        spoken = phrasing.answer(query, fact, self._chance, reply.where)
         if origin != "person":
-            spoken = f"{phrasing.question(query.text)} {spoken}"
+            spoken = phrasing.remark(query, fact)
         elif query.attribute == "description" and fact.value:
             spoken = phrasing.description(fact, "" if query.ground else scene.room)
+        else:
+            spoken = phrasing.answer(query, fact)
+        composed = origin != "person" and self._checks
+        words = phrasing.phrase(query, fact) if composed else phrasing.bare(fact)
         return Exchange(
             *(scene.frame.source, scene.frame.stamp_ns, new_id(), _view_of(scene).id, 0),
-            *(query.text, phrasing.bare(fact), fact.confidence, fact.certainty, spoken),
+            *(query.text, words, fact.confidence, fact.certainty, spoken),
             things=tuple(dict.fromkeys((*reply.about, *reply.found))),
             origin=origin,
             query=query,

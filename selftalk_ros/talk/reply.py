@@ -20,5 +20,3 @@ class Reply:
     nouns: tuple[str, ...] = ()
     """What the answer names, in the scene or not."""
     evidence: AnswerEvidence | None = None
-    where: str = ""
-    """Where the subject is, as in "on the sofa"."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
@@ -12,6 +12,8 @@ from selftalk_ros.geometry import projection
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.perception import relations
+from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.windows import NAMING
 from selftalk_ros.talk.references import called
 
 MOST_NAMED = 3  # kinds of thing in one answer
@@ -32,6 +34,8 @@ class Finding:
     where: str = ""
     lessons: tuple[int, ...] = ()
     """That gave a name in `where`."""
+    named: tuple[str, ...] = ()
+    """The value as a list of things."""
 
 
 def salience(thing: Thing) -> float:
@@ -39,6 +43,15 @@ def salience(thing: Thing) -> float:
     size = math.sqrt(thing.area) if thing.box else 0.2
     size = size + 0.1 if thing.detected else size / 2  # a rough box is mostly too large
     return size + 0.3 * (thing.label == PERSON or bool(thing.name))
+
+
+def main_things(scene: Scene) -> list[Thing]:
+    """The most salient of each kind. A hand is all that shows of a person, and no thing."""
+    kinds: dict[str, Thing] = {}
+    for thing in sorted(scene.things, key=salience, reverse=True):
+        if thing.confidence >= CLEARLY and thing.label != HAND:
+            kinds.setdefault(thing.label, thing)
+    return list(kinds.values())
 
 
 def things_called(phrase: str, scene: Scene, thing_id: int = 0) -> tuple[Thing, ...]:
@@ -60,7 +73,7 @@ def from_scene(query: Query, scene: Scene) -> Finding | None:
     said = [each for each in (query.subject, query.ground) if each and not nouns.is_abstract(each)]
     # The boxes know nothing of "the red mug", "the largest object" or a third thing.
     described = nouns.is_abstract(query.subject) and " " in query.subject
-    if not finder or described or query.has_a_third_thing:
+    if not finder or described or query.says_more:
         return None
     meant = [things_called(each, scene, query.thing * (each == said[0])) for each in said]
     if not all(meant) or not (query.thing or all(map(_is_plainly, said, meant))):
@@ -69,7 +82,9 @@ def from_scene(query: Query, scene: Scene) -> Finding | None:
 
 
 def needs_a_second_opinion(query: Query) -> bool:
-    """Boxes easily get wrong how many things there are, and what is where."""
+    """The glance easily gets wrong how many things there are, what is where, and the room."""
+    if query.attribute == "place":
+        return not query.own  # its own question opens a view, which must not wait
     return query.attribute == "count" or (query.attribute == "identity" and bool(query.relation))
 
 
@@ -105,10 +120,12 @@ def _listing(things: Iterable[Thing], most: int = MOST_NAMED) -> Finding | None:
     names = names or sorted(kinds, key=chances.__getitem__)[-1:]
     if not names:
         return None
+    named = tuple(_counted(name, kinds[name]) for name in names)
     return Finding(
-        ", ".join(_counted(name, kinds[name]) for name in names),
+        ", ".join(named),
         tuple(thing for name in names for thing in kinds[name]),
         math.prod(chances[name] for name in names),
+        named=named,
     )
 
 
@@ -121,8 +138,7 @@ def _counted(name: str, things: Sequence[Thing]) -> str:
 
 def _description(query: Query, scene: Scene) -> Finding | None:
     in_a_room = not query.ground or nouns.is_room(query.ground)
-    others = (each for each in scene.things if nouns.concept(each.label) not in query.besides)
-    return _listing(others) if in_a_room else _identity(query, scene)
+    return _listing(scene.things) if in_a_room else _identity(query, scene)
 
 
 def _identity(query: Query, scene: Scene) -> Finding | None:
@@ -141,9 +157,14 @@ def _identity(query: Query, scene: Scene) -> Finding | None:
     label = grounds[0].label
     related = {t: None for each in grounds for t in relations.related(scene, query.relation, each)}
     listing = _listing(each for each in related if each.label != label)
-    return listing and Finding(
-        listing.value, listing.found, listing.probability * max(t.confidence for t in grounds)
-    )
+    chance = max(each.confidence for each in grounds)
+    return listing and replace(listing, probability=listing.probability * chance)
+
+
+def _room(query: Query, scene: Scene) -> Finding | None:
+    if query.presumed or not nouns.is_room(scene.room):
+        return None
+    return Finding(scene.room, probability=NAMING.room, named=(scene.room,))
 
 
 def _presence(query: Query, scene: Scene) -> Finding | None:
@@ -197,6 +218,7 @@ def _distance(query: Query, scene: Scene) -> Finding | None:
 _FINDERS: dict[str, Callable[[Query, Scene], Finding | None]] = {
     "description": _description,
     "identity": _identity,
+    "place": _room,
     "presence": _presence,
     "count": _count,
     "location": _location,

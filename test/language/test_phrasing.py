@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from selftalk_ros.core.exchange import Exchange
@@ -9,7 +7,7 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 
 def spoken(attribute, value, subject="", certainty="sure"):
     fact = Fact(subject, attribute, value, 0.9, certainty, "model")
-    return phrasing.answer(Query("?", attribute, subject), fact, random.Random(0))
+    return phrasing.answer(Query("?", attribute, subject), fact)
 
 
 @pytest.mark.parametrize(
@@ -43,10 +41,14 @@ def test_an_unsure_answer_is_hedged():
         ("What is on the table?", "What was on the table?"),
         ("Are the doors open?", "Were the doors open?"),
         ("What do I see here?", "What did I see here?"),
+        ("What's caught my eye?", "What had caught my eye?"),
+        ("Who's here?", "Who was here?"),
         ("What hangs there?", None),
     ],
 )
 def test_a_stale_remark_is_put_in_the_past_or_dropped(question, past):
-    exchange = Exchange("", 0, 1, 1, 0, question, "x", 0.9, "sure", f"{question} This is it.")
+    query, fact = Query(question), Fact("", "other", "this is it", 0.9, "sure", "model")
+    said = question, fact.value, 0.9, "sure", phrasing.remark(query, fact)
+    exchange = Exchange("", 0, 1, 1, 0, *said, query=query, fact=fact)
     told = phrasing.in_the_past(exchange)
     assert (told and (told.question, told.utterance)) == (past and (past, f"{past} This is it."))

@@ -161,11 +161,11 @@ def test_a_format_1_preset_keeps_its_calibration_and_loses_its_second_rating(tmp
     ],
 )
 def test_one_word_makes_a_whole_preset(word, expected):
-    preset, default = read_preset(word), read_preset("default")
+    preset = read_preset(word)
     assert expected.items() <= preset.asker.options.items()
     assert preset.asker == preset.answerer == preset.checker
-    assert preset.asker.options["openers"] == default.asker.options["openers"]
-    assert (preset.opening, preset.follow_ups) == (default.opening, default.follow_ups)
+    assert "What is on the" in preset.asker.options["openers"]
+    assert preset.opening == "What kind of room" and "Where is the {thing}" in preset.follow_ups
     assert preset.thresholds.sure > 1
 
 
@@ -199,7 +199,6 @@ def test_roles_mix_presets_folders_and_servers(tmp_path):
     preset = read_preset(str(tmp_path))
     assert preset.asker == preset.referee == default.asker
     assert preset.checker.weights_folder() == tmp_path / "vlm"
-    assert preset.follow_ups == default.follow_ups
     file.write_text("format: 1\nasker: http://localhost\nanswerer: default\nchecker: null")
     preset = read_preset(str(tmp_path))
     assert (preset.asker.kind, preset.answerer, preset.checker) == (

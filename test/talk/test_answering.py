@@ -10,7 +10,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.encoded_image import EncodedImage
-from selftalk_ros.talk.choosing import Chooser
+from selftalk_ros.talk.choosing import Sieve
 from selftalk_ros.talk.request import Request
 
 SOFA = thing("sofa", (0.1, 0.3, 0.9, 0.9))
@@ -50,7 +50,7 @@ def test_what_is_on_what_is_volunteered_only_if_the_answerer_agrees(answer, volu
     scene = scene_with(robot, SOFA, BACKPACK)
     [reply] = robot.talker.replies(scene, [robot.parser.query("What is on the sofa?")])
     assert (reply.fact.value, reply.evidence.seen) == ("backpack", volunteered)
-    assert bool(Chooser(models, {}).telling([reply])) == volunteered
+    assert bool(Sieve(models, {}).telling([reply])) == volunteered
 
 
 @pytest.mark.parametrize(("answer", "volunteered"), [("on desk", True), ("desk", False)])
@@ -61,7 +61,7 @@ def test_a_place_is_volunteered_only_with_its_preposition(answer, volunteered):
         scene_with(robot, SOFA), [robot.parser.query("Where is the lamp?")]
     )
     assert replies[0].fact.value == answer
-    assert bool(Chooser(models, robot.talker.seconds).telling(replies)) == volunteered
+    assert bool(Sieve(models, robot.talker.seconds).telling(replies)) == volunteered
 
 
 def test_a_side_answers_where_and_nothing_else():
@@ -96,6 +96,14 @@ def test_one_question_has_one_answer_whoever_asks_and_in_whatever_words():
     assert robot.talker.think(scene) is None, "it has been said"
 
 
+def test_a_question_that_fits_no_attribute_goes_to_the_answerer_as_it_is():
+    answers = {"What's the sea like?": ("calm", 0.9), "What's on the person's head?": ("hat", 0.9)}
+    answers["What is the person wearing?"] = "coat", 0.9
+    robot = pipeline(scripted(answers, ["sea", "person", "head", "hat", "coat"]))
+    ask = replies(robot, scene_with(robot, SOFA, thing("person", (0, 0, 0.2, 0.9))))
+    assert [ask(each).answer for each in reversed(answers)] == ["coat", "hat", "calm"]
+
+
 def test_a_third_thing_makes_it_another_question():
     first, second = (f"What is on the floor next to the {each}?" for each in ("bed", "door"))
     answers = {first: ("shoe", 0.9), second: ("box", 0.9)}
@@ -111,7 +119,7 @@ def test_a_counter_will_do_for_a_table():
 
 
 @pytest.mark.parametrize(("odds", "certainty"), [(-0.5, "absent"), (0.5, "unknown")])
-def test_a_weak_yes_of_the_only_model_that_knows_a_noun_is_no_denial(odds, certainty, monkeypatch):
+def test_a_weak_yes_is_no_denial(odds, certainty, monkeypatch):
     robot = pipeline(scripted({"What color is the theremin?": ("red", 0.9)}, []))
     monkeypatch.setattr(EncodedImage, "affirm", lambda _, questions: [odds] * len(questions))
     scene = robot.look(Frame(photo("coffee")))

@@ -51,38 +51,61 @@ def test_the_first_remark_names_the_main_things_and_calls_no_slow_model():
     models = scripted(KITCHEN, THINGS)
     robot = pipeline(models)
     first = robot.talker.think(scene_with(robot, TABLE, *CUPS, SOFA))
-    assert first.utterance.endswith("? A table, a sofa and cups.")
+    assert first.utterance.endswith("? A table and a sofa.")
     assert (first.origin, first.certainty) == ("scene", "sure")
-    assert set(first.things) == {TABLE, SOFA, *CUPS}
+    assert (set(first.things), first.fact.named) == ({TABLE, SOFA}, ("table", "sofa"))
+    assert not models.asker.looks
+
+
+def test_it_names_the_room_that_the_glance_knows_with_its_main_thing():
+    models = scripted(KITCHEN, THINGS)
+    robot = pipeline(models)
+    first = robot.talker.think(replace(scene_with(robot, TABLE, SOFA), room="kitchen"))
+    assert (first.answer, first.fact.value) == ("a kitchen with a table", "kitchen")
     assert not models.asker.looks
 
 
 def test_a_list_leaves_out_what_it_cannot_vouch_for():
     robot = pipeline(scripted({}, []))
     scene = scene_with(robot, replace(TABLE, confidence=0.7), SOFA)
-    assert robot.talker.think(scene).answer == "sofa"
+    assert robot.talker.think(scene).answer == "a sofa"
 
 
-def test_the_asker_writes_every_other_question_and_they_follow_from_what_was_named():
+def test_after_one_overview_the_asker_writes_every_question_and_follows_on():
     answers = {
         "What is in the cup?": ("coffee", 0.5),
-        "What kind of sofa is this?": ("leather", 0.5),
+        "What kind of sofa is this?": ("leather", 0.6),
     }
     robot = pipeline(scripted(answers, ["cup", "coffee", "sofa"]))
-    said = list(robot.talker.talk(scene_with(robot, TABLE, *CUPS, SOFA), 4))
-    assert [each.origin for each in said] == ["scene", "asker", "scene", "asker"]
-    assert said[1].follows == said[0].id
+    said = list(robot.talker.talk(scene_with(robot, TABLE, *CUPS, SOFA), 10))
+    assert [each.origin for each in said] == ["scene", "asker", "asker"]
+    assert [each.follows for each in said if "sofa" in each.question] == [said[0].id]
 
 
-def test_a_person_in_view_is_asked_about_though_the_asker_overlooks_them():
-    def said(*things):
-        models = scripted({"What is the person doing?": ("cooking", 0.9)}, ["person"])
-        models.asker.ask = lambda openers, seed: [""] * len(openers)
-        robot = pipeline(models)
-        return [each.utterance for each in robot.talker.talk(scene_with(robot, *things), 5)]
+def test_the_asker_is_told_the_things_and_the_talk_so_far():
+    models, heard = scripted({}, []), []
+    models.asker.ask_about = lambda things, talk, *_: heard.append((things, talk)) or []
+    robot = pipeline(models)
+    [first] = robot.talker.talk(replace(scene_with(robot, TABLE, SOFA), room="kitchen"), 5)
+    assert heard[0] == (["a kitchen", "a table", "a sofa"], [first.utterance])
 
-    assert "What is the person doing? Cooking." in said(PERSON)
-    assert not said()
+
+@pytest.mark.parametrize(
+    ("color", "words"), [(0.95, "Someone in a blue jacket"), (0.3, "Someone in a jacket")]
+)
+def test_an_answer_gains_the_details_that_are_borne_out_and_no_doubtful_one(color, words):
+    answers = {
+        "Who is in the room?": ("man", 0.95),
+        "What is the person wearing?": ("jacket", 0.9),
+        "What is the person doing?": ("cooking", 0.9),
+        "What color is the jacket?": ("blue", color),
+    }
+    models = scripted(answers, ["person", "jacket", "room"])
+    models.asker.ask = lambda openers, seed: list(answers)[:2]
+    robot = pipeline(models)
+    [said] = robot.talker.talk(scene_with(robot, PERSON), 5)
+    assert said.utterance == f"Who is in the room? {words}, cooking."
+    assert 0.5 <= said.confidence < 0.95 * 0.9
 
 
 def test_what_anyone_would_guess_unseen_is_not_said():
@@ -110,7 +133,6 @@ def test_colours_and_materials_are_rare():
         {"What is on the table?": ("mug", 0.9), "Where is the mug?": ("on shelf", 0.8)},
         {"What is on the table?": ("mug", 0.9), "What is under the mug?": ("table", 0.8)},
         {"What is in the cup?": ("spoon", 0.9), "What is inside the mug?": ("fork", 0.8)},
-        {"Is the door open?": ("yes", 0.9), "Is the door closed?": ("yes", 0.9)},
     ],
 )
 def test_it_neither_repeats_nor_contradicts_itself(answers):
@@ -158,8 +180,8 @@ def test_a_thought_that_was_never_said_counts_for_nothing():
 
 @pytest.mark.parametrize("things", [None, THINGS])
 def test_it_guesses_at_nobody_with_and_without_a_checker(things):
-    answers = {"How old is the man?": ("30", 0.9), "What is next to the door?": ("boy", 0.9)}
-    assert [e.utterance for e in talk(answers, things)] == ["What is next to the door? A person."]
+    answers = {"How old is the man?": ("30", 0.9), "Who is next to the door?": ("boy", 0.9)}
+    assert [e.utterance for e in talk(answers, things)] == ["Who is next to the door? Someone."]
 
 
 BOTTLE = thing("bottle", (0.4, 0.4, 0.5, 0.7))
@@ -205,25 +227,11 @@ def test_old_news_is_dropped():
 
 
 @pytest.mark.parametrize(
-    ("written", "asked"),
-    [
-        ("Where is the lamp on?", ["Where is the lamp?"]),
-        ("What kind of lamp is it?", ["What kind of lamp is it?"]),
-        ("What kind of lamp is the lamp?", []),
-        ("Where is the lamp on the desk?", []),
-    ],
+    "written", ["What kind of lamp is the lamp?", "Is the lamp on?", "What is next to it?"]
 )
-def test_a_question_that_trails_off_is_tidied_or_dropped(written, asked):
-    answers = {written: ("brass", 0.95), "Where is the lamp?": ("on desk", 0.95)}
-    script = scripted(answers, ["lamp", "desk"])
-    script.asker.ask = lambda openers, seed: [written]
-    assert [each.question for each in talk_about(pipeline(script), photo("coffee"))] == asked
-
-
-def test_it_asks_what_else_there_is_twice_at_most_and_in_other_words():
-    labels = ["sofa", "lamp", "vase", "clock", "plant", "book"]
-    robot = pipeline(scripted({}, labels))
-    scene = scene_with(robot, *(thing(each, (0.1, 0.1, 0.9, 0.9), 0.9) for each in labels))
-    talk = list(robot.talker.talk(scene, 10))
-    assert len({each.question for each in talk}) == len({each.answer for each in talk}) == 3
-    assert [bool(each.query.besides) for each in talk] == [False, True, True]
+def test_a_question_that_runs_in_a_circle_or_cannot_be_checked_is_dropped(written):
+    answers = {
+        written: ("yes" if "on?" in written else "desk", 0.95),
+        "Where is the lamp?": ("on desk", 0.95),
+    }
+    assert questions(talk(answers, ["lamp", "desk"])) == ["Where is the lamp?"]

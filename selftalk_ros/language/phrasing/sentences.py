@@ -4,15 +4,32 @@ from __future__ import annotations
 
 import random
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import PERSON, Thing
-from selftalk_ros.language import nouns, numbers, owners
+from selftalk_ros.language import nouns, numbers, ontology, owners
 
 HEDGES = ("Hmm, {}, maybe?", "{}, I think.", "Maybe {}?", "{}, perhaps.")
+ROOM_OVERVIEWS = (
+    *("What room have I found?", "What room is this?", "What kind of room am I in?"),
+    *("What sort of room is this?", "What have I walked into?", "What is this place?"),
+)
+OVERVIEWS = (
+    *("What's in front of me?", "What have we here?", "What catches my eye?"),
+    *("What am I looking at?", "What have I come across?"),
+)
+DETAIL_QUESTIONS = {
+    "color": "What color {} the {}?",
+    "material": "What {} the {} made of?",
+    "wearing": "What {} the {} wearing?",
+    "action": "What {} the {} doing?",
+    "location": "Where {} the {}?",
+}
+TELLING_MATERIALS = {"wood": "wooden", "leather": "leather", "wicker": "wicker", "glass": "glass"}
 CANNOT_TELL = "I can't tell."
 CANNOT_SEE = "I can't make anything out."
 NO_COLORS = "I can't tell colours: my picture has none."
@@ -27,17 +44,29 @@ NAMING = ("identity", "description", "holding", "wearing", "place")
 """The attributes whose value is a noun phrase, or several with commas."""
 
 _BARE_PLACE = re.compile(r"((?:\w+ )?\w+ (?:of|to)|on|in|at|by|under|above|behind|near) (.+)")
-_PAST = {"is": "was", "are": "were", "do": "did", "does": "did", "am": "was"}
-_VERB = re.compile(rf"\b({'|'.join(_PAST)})\b", re.I)
+_ONE_OF_A_KIND = ("floor", "wall", "ceiling", "ground", "sky")
+_PAST = {"is": "was", "are": "were", "do": "did", "does": "did", "am": "was", "have": "had"}
+_PAST |= {"has": "had"}
+_PERFECT = ("been", "caught", "come", "got")  # after these, "'s" is "has"
 
 
 def question(text: str) -> str:
     return _capital(text) + ("" if text[-1] in "?.!" else "?")
 
 
-def has_a_verb(text: str) -> bool:
-    """Unlike "What kind of chair?"."""
-    return bool(_VERB.search(text))
+def overview(in_a_room: bool, chance: random.Random) -> str:
+    return chance.choice(ROOM_OVERVIEWS if in_a_room else OVERVIEWS)
+
+
+def detail_question(thing: str, attribute: str) -> str:
+    return DETAIL_QUESTIONS[attribute].format("are" if nouns.is_plural(thing) else "is", thing)
+
+
+def adjective(attribute: str, value: str) -> str:
+    """Empty for a material that goes without saying, and for what is no plain colour."""
+    if attribute == "material":
+        return TELLING_MATERIALS.get(value, "")
+    return value if set(value.split()) <= {*nouns.COLORS, "and"} else ""
 
 
 def has_a_preposition(place: str) -> bool:
@@ -45,26 +74,32 @@ def has_a_preposition(place: str) -> bool:
     return bool(_BARE_PLACE.fullmatch(place))
 
 
+def remark(query: Query, fact: Fact) -> str:
+    """A question of the robot's own, and its answer."""
+    return f"{question(query.text)} {answer(query, fact)}"
+
+
 def in_the_past(exchange: Exchange) -> Exchange | None:
-    """The remark as one about a moment ago, or None if its question has no verb that can say so."""
-    past, found = _VERB.subn(lambda verb: _PAST[verb[0].lower()], exchange.question, count=1)
-    utterance = exchange.utterance.replace(question(exchange.question), question(past), 1)
-    return replace(exchange, question=_capital(past), utterance=utterance) if found else None
+    """The remark, written anew as one about a moment ago. None if its verb cannot say so."""
+    query, fact = exchange.query, exchange.fact
+    if not (query and fact and (past := _past_tense(query.text))):
+        return None
+    return replace(exchange, question=past, utterance=remark(replace(query, text=past), fact))
 
 
-def answer(query: Query, fact: Fact, chance: random.Random, where: str = "") -> str:
-    """A sure answer is stated, and an unsure one is a guess. `where` places what it names."""
+def answer(query: Query, fact: Fact) -> str:
+    """A sure answer is stated, and an unsure one is a guess."""
     if fact.certainty == "absent":
         return not_seen(fact.thing)
     if not fact.value:
         return WHY_NOT.get(query.attribute, CANNOT_TELL)
     sure = fact.certainty == "sure"
-    words = spoken(query, fact)
     if query.attribute == "presence" and fact.value == "yes" and fact.thing:
         be = "are" if nouns.is_plural(fact.thing) else "is"
-        there = f"there {be} {nouns.with_article(fact.thing)} {where}".strip()
+        there = f"there {be} {nouns.with_article(fact.thing)} {fact.details.place}".strip()
         return _capital(f"yes, {there}." if sure else f"I think {there}.")
-    return _capital(("{}." if sure else chance.choice(HEDGES)).format(words))
+    hedge = HEDGES[zlib.crc32(fact.value.encode(errors="replace")) % len(HEDGES)]
+    return _capital(("{}." if sure else hedge).format(phrase(query, fact)))
 
 
 def bare(fact: Fact) -> str:
@@ -74,11 +109,30 @@ def bare(fact: Fact) -> str:
     return owners.whose(fact.value) if fact.attribute == "owner" else owners.turned(fact.value)
 
 
+def phrase(query: Query, fact: Fact) -> str:
+    """The value with its articles and details: "someone in a blue jacket, skating"."""
+    details = fact.details
+    looks = dict(details.looks)
+
+    def described(*things: str) -> str:
+        return listed([f"{looks.get(each, '')} {each}".strip() for each in things])
+
+    if query.own and nouns.singular(fact.value) == PERSON:
+        who = "someone" if fact.value == PERSON else "some people"
+        dressed = f" in {described(details.wearing)}" if details.wearing else ""
+        doing = f"{',' * bool(dressed)} {_doing(details.action)}" if details.action else ""
+        return who + dressed + doing
+    words = described(*fact.named) if fact.named else spoken(query, fact)
+    if query.own and query.attribute == "place" and query.text.startswith("Where"):
+        words = f"in {words}" if not has_a_preposition(words) else words
+    having = f"with {described(details.having)}" if details.having else ""
+    return " ".join(filter(None, [words, having, details.place]))
+
+
 def description(fact: Fact, room: str) -> str:
     """A whole sentence, for a person who asks what there is to see."""
-    seen = (
-        f"I see {listed(fact.value.split(', '))}{f' in {nouns.with_article(room)}' * bool(room)}."
-    )
+    things = listed(fact.named or nouns.items(fact.value))
+    seen = f"I see {things}{f' in {nouns.with_article(room)}' * bool(room)}."
     return _capital(seen if fact.certainty == "sure" else f"I think {seen}")
 
 
@@ -92,7 +146,7 @@ def not_seen(thing: str) -> str:
 
 
 def listed(phrases: Sequence[str]) -> str:
-    *rest, last = map(nouns.with_article, phrases)
+    *rest, last = (f"the {e}" if e in _ONE_OF_A_KIND else nouns.with_article(e) for e in phrases)
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
@@ -116,14 +170,40 @@ def spoken(query: Query, fact: Fact) -> str:
             r"\d+", lambda n: numbers.number_word(int(n[0])) if int(n[0]) else "none", value
         )
     if query.attribute in NAMING or (query.attribute == "kind" and _names_a_member(query, value)):
-        return listed([each.strip() for each in value.split(",") if each.strip()] or [value])
+        return listed(fact.named or nouns.items(value) or [value])
     if query.attribute == "location":
-        place = _BARE_PLACE.fullmatch(value)
-        if place and nouns.with_article(nouns.singular(place[2])) != nouns.singular(place[2]):
-            return f"{place[1]} the {place[2]}"
-        if not place and nouns.is_room(value):
-            return f"in the {value}"
-    return value
+        return (
+            _placed(value) if has_a_preposition(value) else "in the " * nouns.is_room(value) + value
+        )
+    return _doing(value) if query.attribute == "action" else value
+
+
+def _placed(place: str) -> str:
+    """The answerer leaves out articles: "on table"."""
+    parts = _BARE_PLACE.fullmatch(place)
+    if parts and nouns.with_article(nouns.singular(parts[2])) != nouns.singular(parts[2]):
+        return f"{parts[1]} the {parts[2]}"
+    return place
+
+
+def _doing(action: str) -> str:
+    """ "riding a horse" and "talking on the phone", but "playing frisbee" and "watching tv"."""
+    verb, _, rest = action.partition(" ")
+    if rest in ontology.current().nouns and verb not in ("playing", "watching"):
+        return f"{verb} {nouns.with_article(rest)}"
+    return f"{verb} {_placed(rest)}".strip()
+
+
+def _past_tense(text: str) -> str:
+    """Of a question that the asker wrote. Empty if it has no "is", "do" or "have"."""
+    first, *rest = text.split()
+    if first.endswith("'s") and rest:
+        rest.insert(0, "have" if rest[0] in _PERFECT else "is")
+    words = [first.removesuffix("'s"), *rest]
+    for at, word in enumerate(words):
+        if past := _PAST.get(word.lower()):
+            return _capital(" ".join([*words[:at], past, *words[at + 1 :]]))
+    return ""
 
 
 def _names_a_member(query: Query, value: str) -> bool:

@@ -123,6 +123,13 @@ class Parser:
             return reading.likeliest() == "answer"  # unlike "no idea"
         return values.fits(query.attribute, reading.words)
 
+    def is_a_thing(self, value: str) -> bool:
+        """Whether a model's answer names a thing or a person, and is no colour, stuff or place."""
+        words = self.read_answers([value])[0].words
+        classes = values.head(words).classes
+        plain = classes.isdisjoint({"color", "material"}) and "action" not in words[0].classes
+        return plain and bool(classes & {"thing", "person"}) and not values.is_position(words)
+
     def tactful(self, query: Query, answer: str) -> str | None:
         """A model's answer as the robot may give it: "man" is "person", and a trait is None."""
         return people.tactful_answer(query, self.read_answers([answer])[0])

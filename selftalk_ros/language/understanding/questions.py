@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 from selftalk_ros.core.query import IT, Attribute, Query
@@ -12,6 +13,7 @@ from selftalk_ros.language import nouns, periods
 from selftalk_ros.language.understanding import people
 from selftalk_ros.language.understanding.tagger import RELATIONS, Reading, Word, split
 
+CLEAR = 0.95  # probability of an attribute from which it says all that the question asks
 _POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
 _POSSESSIVES = {
     **dict.fromkeys(["i", "me", "my", "mine"], "my"),
@@ -20,7 +22,7 @@ _POSSESSIVES = {
 }
 _PUBLIC = {"activity": "state", "involving": "other"}
 # Their text says what their attribute and nouns do not: which state, or which shape. So does that
-# of a question with a third thing in it.
+# of a question with a third thing in it, or a doubtful one.
 _OPEN_ENDED = ("state", "hidden", "personal", "other")
 _OF_ONE_THING = ("color", "material", "time", "location", "count")
 _FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
@@ -72,7 +74,8 @@ def query(reading: Reading, past: bool) -> Query:
         subject = noun(named[-1:])  # it must be about something, which the tagger missed
     if people.is_prying(reading):
         return personal(reading)
-    attribute = reading.attribute
+    attribute, doubtful = reading.attribute, _is_doubtful(reading)
+    attribute = "other" if doubtful and attribute == "description" else attribute
     pointing = any(word.text in ("this", "that") for word in reading.words)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?
@@ -102,6 +105,7 @@ def query(reading: Reading, past: bool) -> Query:
         owner=owner(reading),
         past=past and attribute != "hidden",
         period=period,
+        doubtful=doubtful,
     )
 
 
@@ -137,12 +141,20 @@ def key(query: Query) -> tuple[str, ...]:
     attribute, subject = query.attribute, nouns.canonical(query.subject)
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
-    rest = list(query.besides)
-    if attribute in _OPEN_ENDED or query.has_a_third_thing:
+    rest = []
+    if attribute in _OPEN_ENDED or query.says_more:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | {word for word, _, _ in split(named)}
         rest = [word for word, _, _ in split(query.text) if word not in known]
     return attribute, subject, query.relation, nouns.canonical(query.ground), *rest
+
+
+def _is_doubtful(reading: Reading) -> bool:
+    """The attribute is unclear, and a noun was left out: the "sea" of "What's the sea like?"."""
+    return reading.clarity < CLEAR and any(
+        not word.tag and (before.text == "the" or (before.text == "'s" and before.tag))
+        for before, word in pairwise(reading.words)
+    )
 
 
 def relation(reading: Reading) -> str:

@@ -99,6 +99,8 @@ class Reading:
     """The probability of each."""
     attribute: str
     """What it asks for, if it asks."""
+    clarity: float = 1.0
+    """The probability of that."""
 
     def spans(self, *tags: str) -> list[list[Word]]:
         runs = groupby(self.words, lambda word: word.tag)
@@ -158,4 +160,5 @@ def _reading(text: str, spans: list[tuple[str, int, int]], scores: Sequence[Arra
         for span, tag, logits in zip(spans, tags, classes, strict=True)
     ]
     acts = dict(zip(ACTS, (shares / shares.sum()).tolist(), strict=True))
-    return Reading(text, words, acts, ATTRIBUTES[attribute.argmax()])
+    clarity = float(1 / np.exp(attribute - attribute.max()).sum())
+    return Reading(text, words, acts, ATTRIBUTES[attribute.argmax()], clarity)

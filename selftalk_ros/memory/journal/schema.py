@@ -9,7 +9,7 @@ from typing import Any
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.geometry import Pose
-from selftalk_ros.core.query import Fact, Lesson, Query
+from selftalk_ros.core.query import Details, Fact, Lesson, Query
 from selftalk_ros.core.scene import Thing
 from selftalk_ros.memory.entries import Entry, JournalError
 from selftalk_ros.memory.map import tables as map_tables
@@ -38,7 +38,8 @@ _TABLES = (
 )
 COLUMNS = "exchange, time_ns, run, pose, lesson"
 _KINDS = {"exchange": Exchange, "pose": Pose, "lesson": Lesson}
-_KINDS |= {"things": Thing, "query": Query, "fact": Fact}
+_KINDS |= {"things": Thing, "query": Query, "fact": Fact, "details": Details}
+_RETIRED = {"besides"}  # fields that older journals have
 
 
 def create(database: sqlite3.Connection, identity: int) -> None:
@@ -73,7 +74,7 @@ def to_entry(row: Any) -> Entry:
 def decode(name: str, value: Any) -> Any:
     """The value of a field of that name, from what JSON makes of it."""
     if isinstance(value, dict):
-        return _KINDS[name](**{key: decode(key, each) for key, each in value.items()})
+        return _KINDS[name](**{key: decode(key, value[key]) for key in value.keys() - _RETIRED})
     return tuple(decode(name, each) for each in value) if isinstance(value, list) else value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
@@ -31,6 +33,8 @@ class Checkpoint:
     prefix: str = ""
     deferred: list[Int8Linear] = field(default_factory=list)
     """The layers made so far that read their weights at their first use, or their `prepare`."""
+    lora: Mapping[str, Tensor] = field(default_factory=dict)
+    """A low-rank adapter: a layer's weight gains its `lora_B` times its `lora_A`."""
 
     @staticmethod
     def index(folder: Path) -> dict[str, tuple[Path, Any]]:
@@ -93,10 +97,24 @@ class Checkpoint:
         weight = read_weight().to(self.device, self.dtype, copy=True)
         return partial(functional.linear, weight=weight, bias=bias)
 
+    def with_lora(self, file: Path) -> Checkpoint:
+        lora = load_file(file)
+        for name in {name.rpartition(".")[0] for name in lora}:
+            shape, key = (
+                [len(lora[f"{name}.lora_B"]), lora[f"{name}.lora_A"].shape[-1]],
+                f"{name}.weight",
+            )
+            if key not in self or shape != self.files[key][1].get_slice(key).get_shape():
+                raise ValueError(f"{file} was trained on another model")
+        return replace(self, lora=lora)
+
     def _read(self, name: str) -> Tensor:
         file, reader = self.files[self.prefix + name]
         try:
             tensor: Tensor = reader.get_tensor(self.prefix + name)
         except (OSError, SafetensorError) as error:
             raise ModelError(f"The weights in {file} cannot be loaded: {error}") from error
-        return tensor
+        layer = self.prefix + name.removesuffix(".weight")
+        if (up := self.lora.get(f"{layer}.lora_B")) is None:
+            return tensor
+        return tensor.float().addmm(up.float(), self.lora[f"{layer}.lora_A"].float())

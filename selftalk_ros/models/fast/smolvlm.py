@@ -22,20 +22,19 @@ from selftalk_ros.models.fast.vit import Vit
 from selftalk_ros.models.presets import Part
 
 BRIEFLY = "\nGive a very brief answer."
-# Told to ask a question, a model of this size describes the picture. Shown a list, it carries on.
 INSTRUCTION = "Write short questions about what you see."
-EXAMPLES = " 1. What time of day is it?\n2."
-# In a small picture it mostly invents things, unless its reply begins with what is there.
-EXAMPLES_ABOUT = " I see {things}.\n1. How big is the {last}?\n2."
+# Untrained, it describes the picture when told to ask, but carries on a list that is begun for it.
+EXAMPLE = "1. How big is the {last}?\n2."
 LONGEST = 10  # new tokens
-LONGEST_ENDING = 6  # of a question. One that goes on has mostly lost its way.
+LONGEST_ENDING = 11  # of a question
 STRAGGLERS = 1 / 6  # share of the questions for which another pass is not worth while
 LONGEST_TEXT = 160  # tokens of a question that are read
 ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
 # With these it asks about the picture as a picture, or chats with the reader.
 UNWANTED = "Ġ(image|scene|background|foreground|photo|located|you|your|me|my|we)$"
 TOP_K = 12
-TEMPERATURE = 0.6
+TEMPERATURE = 0.9
+MIN_P = 0.08  # a token must have this share of the likeliest one's probability
 
 Choice: TypeAlias = tuple[int, float]  # a token and its log-probability
 
@@ -44,12 +43,17 @@ _VISION = {"num_hidden_layers": 12, "layer_norm_eps": 1e-6}
 _TEXT = {"num_hidden_layers": 32}
 
 
-class SmolVlm(WithLlama):
-    cheap_batch = 20
-    """So many questions take little longer than half as many: reading the weights is the cost."""
+def briefing(things: Sequence[str], talk: Sequence[str]) -> str:
+    """How the asker's reply begins. In a small picture it invents things, unless it is told."""
+    return "\n".join([f" I see {', '.join(things) or 'little'}.", *talk])
 
+
+class SmolVlm(WithLlama):
     def _build(self, weights: Checkpoint, config: Mapping[str, Any], part: Part) -> None:
         self.openers: Sequence[str] = tuple(part.options.get("openers", ()))
+        self.trained = bool(lora := part.options.get("lora"))
+        """An adapter has taught it to carry on a talk. See training/asker."""
+        weights = weights.with_lora(part.folder / lora) if lora else weights
         vision = {**_VISION, **config["vision_config"]}
         self._pool, self._full_side = config["scale_factor"], vision["image_size"]
         self.side = side_of(part, self._full_side, vision["patch_size"] * self._pool)
@@ -62,7 +66,7 @@ class SmolVlm(WithLlama):
 
         vocabulary = self.tokenizer.get_vocab()
         self.end = vocabulary["<end_of_utterance>"]
-        self.turn = [self.end, *self.tokens("\nAssistant:")]
+        self._reply = [self.end, *self.tokens("\nAssistant:")]
         edge = vocabulary["<fake_token_around_image>"]
         user = [vocabulary["<|im_start|>"], *self.tokens("User:")]
         self._around = [*user, edge, vocabulary["<global-img>"]], [edge]
@@ -73,9 +77,13 @@ class SmolVlm(WithLlama):
             )
 
         # The tokenizer writes Ġ for a space and Ċ for a new line.
-        self.question_tokens = matching(rf"(?!{UNWANTED})Ġ?[a-z]+|ĠTV|[-?.]")
+        self.question_tokens = matching(rf"(?!{UNWANTED})Ġ?[a-z]+|ĠTV|ĠI|Wh(at|o|ere|ich)|'s|[-?.]")
         self.question_logits = weights.linear("lm_head", rows=torch.tensor(self.question_tokens))
         self.stops = {self.end, *matching(r".*[?.Ċ]")}
+
+    def turn(self, question: str, request: str = "") -> list[int]:
+        """The tokens from the end of the picture to the start of the reply."""
+        return [*self.tokens(question)[:LONGEST_TEXT], *self.tokens(request), *self._reply]
 
     def look(self, pixels: Pixels) -> SmolVlmImage:
         return self._look(pixels, self.side)
@@ -97,27 +105,29 @@ class SmolVlm(WithLlama):
     def _warm_up(self, pixels: Pixels) -> None:
         image = self.look(pixels)
         for count in (1, 12, 24):
-            image.ask_about(["a cup"] * count, self.openers[:count] or ["What"], 0)
+            image.ask_about(["a cup"] * count, [], ["What"] * count, 0)
 
 
 class SmolVlmImage:
     def __init__(self, model: SmolVlm, vectors: Tensor) -> None:
         self._model = model
-        self._vectors = vectors
+        self.vectors = vectors
+        """The picture, as the first tokens of a prompt."""
         self._last: tuple[list[int], Tensor] | None = None
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
-        return self.ask_about((), openers, seed)
+        return self.ask_about((), (), openers, seed)
 
     @torch.inference_mode()
     def ask_about(
-        self, things: Sequence[str], openers: Sequence[str], seed: int | None
+        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
     ) -> list[str]:
         model = self._model
-        examples = EXAMPLES
-        if things:
-            examples = EXAMPLES_ABOUT.format(things=", ".join(things), last=things[-1].split()[-1])
-        listing = self._prompt([*self._turn(INSTRUCTION), *model.tokens(examples)])
+        if not model.trained:
+            talk = [EXAMPLE.format(last=things[-1].split()[-1] if things else "room")]
+            openers = [opener or "What" for opener in openers]
+        told = model.tokens(briefing(things, talk))[-LONGEST_TEXT:]
+        listing = self._prompt([*model.turn(INSTRUCTION), *told])
         chance = None if seed is None else np.random.default_rng(seed)
 
         def choose(states: Tensor) -> list[Choice]:
@@ -125,12 +135,13 @@ class SmolVlmImage:
                 each.cpu().numpy() for each in model.question_logits(states).float().topk(TOP_K)
             )
             if chance:  # the Gumbel trick
+                best[best < best[:, :1] + math.log(MIN_P)] = -np.inf
                 best = best / TEMPERATURE + chance.gumbel(size=best.shape)
             picks = where[range(len(where)), best.argmax(1)]
             return [(model.question_tokens[pick], 0.0) for pick in picks]
 
-        openers = [opener or "What" for opener in openers]
-        starts = [model.tokens(f" {opener}")[:LONGEST_TEXT] for opener in openers]
+        gap = "\n" if model.trained else " "
+        starts = [model.tokens(gap + opener)[:LONGEST_TEXT] for opener in openers]
         endings = self._complete(listing, starts, choose, LONGEST_ENDING, STRAGGLERS)
         return [
             opener + ending if ending.endswith("?") else ""
@@ -139,7 +150,7 @@ class SmolVlmImage:
 
     @torch.inference_mode()
     def answer(self, questions: Sequence[str]) -> list[Answer]:
-        starts = [self._turn(question, BRIEFLY) for question in questions]
+        starts = [self._model.turn(question, BRIEFLY) for question in questions]
         return [
             Answer(text.strip(" .\n").lower() if probability else "", probability)
             for text, probability in self._complete(self._prompt([]), starts, self._likeliest)
@@ -147,7 +158,7 @@ class SmolVlmImage:
 
     @torch.inference_mode()
     def affirm(self, questions: Sequence[str]) -> list[float]:
-        turns = [self._turn(question) for question in questions]
+        turns = [self._model.turn(question) for question in questions]
         yes, no = self._model.tokens(" Yes No")
         odds: list[float] = []
         for batch in _fitting(list(map(len, turns))):
@@ -160,7 +171,7 @@ class SmolVlmImage:
     def rate(self, questions: Sequence[str], answers: Sequence[Sequence[str]]) -> list[list[float]]:
         model = self._model
         trees: list[dict[Branch, list[int]]] = [
-            {(i,): self._turn(question, BRIEFLY)}
+            {(i,): self._model.turn(question, BRIEFLY)}
             | {(i, j): model.tokens(f" {a.capitalize()}")[:32] for j, a in enumerate(answers[i])}
             for i, question in enumerate(questions)
             if answers[i]
@@ -182,14 +193,10 @@ class SmolVlmImage:
         """The picture and then these, from one pass. The latest is kept, with its beginnings."""
         if self._last is None or self._last[0][: len(tokens)] != tokens:
             model, branches = self._model, Branches(self._model)
-            vectors = torch.cat([self._vectors, model.llama.embed(model.tensor(tokens).long())])
+            vectors = torch.cat([self.vectors, model.llama.embed(model.tensor(tokens).long())])
             branches.read(vectors, {(): len(vectors)})
             self._last = tokens, branches.as_prompt()
-        return self._last[1][:, :, : len(self._vectors) + len(tokens)]
-
-    def _turn(self, question: str, request: str = "") -> list[int]:
-        model = self._model
-        return [*model.tokens(question)[:LONGEST_TEXT], *model.tokens(request), *model.turn]
+        return self._last[1][:, :, : len(self.vectors) + len(tokens)]
 
     def _logits(self, states: Tensor) -> Tensor:
         return self._model.logits(states).float()

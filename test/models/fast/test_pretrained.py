@@ -127,7 +127,7 @@ def test_smolvlm_takes_a_smaller_picture_exactly_as_stock_does(tmp_path):
     image, (before, after) = ours.look(CUP), ours._around
     yes, no = ours.tokens(" Yes No")
     for question, odds in zip(QUESTIONS, image.affirm(QUESTIONS), strict=True):
-        ids = [*before, *[stock.config.image_token_id] * 9, *after, *image._turn(question)]
+        ids = [*before, *[stock.config.image_token_id] * 9, *after, *ours.turn(question)]
         logits = stock(torch.tensor([ids]), pixel_values=picture[None]).logits[0, -1]
         assert odds == pytest.approx(float(logits[yes] - logits[no]), abs=1e-3)
 
@@ -145,14 +145,14 @@ def test_of_a_sampled_batch_the_asker_drops_a_sixth_at_most(default_models):
     asker, asked = default_models.asker, []
     for name, things in (("chelsea", ["a cat"]), ("coffee", ["a cup", "a spoon"])):
         image = asker.look(photo(name))
-        asked += [each for seed in (0, 1) for each in image.ask_about(things, asker.openers, seed)]
+        asked += [each for seed in (0, 1) for each in image.ask_about(things, [], [""] * 18, seed)]
     assert asked.count("") <= len(asked) / 6
 
 
 def test_the_asker_asks_about_the_things_that_it_is_told_of(default_models):
     image = default_models.asker.look(CUP)
     for thing in ("spoon", "saucer"):
-        assert thing in image.ask_about([f"a {thing}"], ["What color is the"], None)[0]
+        assert thing in image.ask_about([f"a {thing}"], [], ["What color is the"], None)[0]
 
 
 def test_looking_closely_reads_small_print(default_models):

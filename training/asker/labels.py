@@ -1,0 +1,46 @@
+"""Labelled talk: a JSON line for each picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from training.data.samples import DataError
+
+BUILT_IN = Path(__file__).with_name("labels")
+_COCO_NAMES = ("", "COCO_train2014_", "COCO_val2014_")
+
+
+class Labelled(BaseModel):
+    image: str
+    """The name of its file."""
+    coco_id: int | None = None
+    """With this, the picture is also found under any of COCO's own names for it."""
+    talk: list[tuple[str, str]] = Field(min_length=1)
+    """Questions with their answers, in order."""
+    things: list[str] | None = None
+    """What the robot saw, if this is its own talk, which its checks have borne out."""
+
+
+def read_labels(files: Sequence[Path]) -> Iterator[Labelled]:
+    for file in files:
+        for number, line in enumerate(file.read_bytes().splitlines(), 1):
+            try:
+                if line.strip():
+                    yield Labelled.model_validate_json(line)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                where = ".".join(map(str, fault["loc"]))
+                raise DataError(f"{file}, line {number}: {where} {fault['msg']}.") from error
+
+
+def find_picture(labelled: Labelled, folders: Sequence[Path]) -> Path:
+    names = [labelled.image]
+    if labelled.coco_id is not None:
+        names += [f"{start}{labelled.coco_id:012}.jpg" for start in _COCO_NAMES]
+    for file in (folder / name for folder in folders for name in names):
+        if file.is_file():
+            return file
+    raise DataError(f"The picture {labelled.image} is in none of the --images folders.")
