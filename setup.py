@@ -28,6 +28,11 @@ setup(
         "selftalk_ros.web": ["static/*"],
     },
     install_requires=list(libraries.values()),
-    extras_require={"heic": ["pi-heif>=1.0"], "piper": ["piper-tts>=1.3"], "video": ["av>=14"]},
+    extras_require={
+        "heic": ["pi-heif>=1.0"],
+        "mcp": ["mcp>=2.3"],
+        "piper": ["piper-tts>=1.3"],
+        "video": ["av>=14"],
+    },
     entry_points={"console_scripts": ["selftalk = selftalk_ros.cli.entry:main"]},
 )

@@ -18,10 +18,12 @@ from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParameters
+from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
+from selftalk_ros.action import Watch
 from selftalk_ros.msg import QuestionAnswer
 
 INSTALLED = [str(Path(get_package_prefix("selftalk_ros"), "lib", "selftalk_ros", "companion"))]
@@ -123,7 +125,7 @@ class Process:
         self.robot = robot
         self.name = f"{namespace}/selftalk"
         self.topic = f"{namespace}/camera"
-        self._clients = {}
+        self._clients, self._action = {}, None
         self._subscriptions = []
         self._log = folder / f"{namespace.strip('/')}.log"
         self.exchanges = self._subscribe(QuestionAnswer, f"{self.name}/qa", 50)
@@ -205,6 +207,22 @@ class Process:
         self.wait(future.done, seconds)
         return future.result()
 
+    def watch(self, condition):
+        """Sends a goal to `~/watch`. Returns its handle, its feedback and its future result."""
+        if not self._action:
+            self._action, self._met = (
+                ActionClient(self.robot.node, Watch, f"{self.name}/watch"),
+                False,
+            )
+        self.meet()
+        self.wait(self._action.server_is_ready)
+        feedback = []
+        sent = self._action.send_goal_async(Watch.Goal(condition=condition), feedback.append)
+        self.wait(sent.done)
+        ending = sent.result().get_result_async()
+        self.wait(lambda: feedback or ending.done(), 120)
+        return sent.result(), feedback and feedback[0].feedback.message, ending
+
     def set(self, **values):
         """Sets parameters, and returns the reasons for those that were refused."""
         changes = [Parameter(name, value=each).to_parameter_msg() for name, each in values.items()]
@@ -258,6 +276,9 @@ class Process:
         # Every later node would have to discover these before it came to its own.
         while self._subscriptions:
             self.robot.node.destroy_subscription(self._subscriptions.pop())
+        if self._action:
+            self._action.destroy()
+            self._action = None
         while self._clients:
             self.robot.node.destroy_client(self._clients.popitem()[1])
         if self in self.robot.processes:

@@ -16,22 +16,33 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.journal.location import journal_path
 
 
+def journal_options(command: Callable[..., None]) -> Callable[..., None]:
+    of_a_node = click.option("--namespace", help="Take the journal of the node in this namespace.")
+    named = click.option(
+        "--journal", metavar="FILE", help="The journal. By default, the node's own."
+    )
+    return named(of_a_node(command))
+
+
+def choose_journal(journal: str | None, namespace: str | None) -> Path:
+    if journal is not None and namespace is not None:
+        raise click.UsageError("Give either --journal or --namespace.")
+    path = journal_path("auto" if journal is None else journal, namespace or "/")
+    if not path or not os.path.exists(path):
+        raise SelfTalkError(
+            f"There is no journal at {path or journal}. The node writes one, and so does "
+            "`selftalk talk --journal FILE`. Name it with --journal or --namespace."
+        )
+    return path
+
+
 def on_a_journal(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that choose a journal, and passes the command its path."""
 
-    @click.option("--journal", metavar="FILE", help="The journal. By default, the node's own.")
-    @click.option("--namespace", help="Take the journal of the node in this namespace.")
+    @journal_options
     @wraps(command)
     def choose(journal: str | None, namespace: str | None, **others: Any) -> None:
-        if journal is not None and namespace is not None:
-            raise click.UsageError("Give either --journal or --namespace.")
-        path = journal_path("auto" if journal is None else journal, namespace or "/")
-        if not path or not os.path.exists(path):
-            raise SelfTalkError(
-                f"There is no journal at {path or journal}. The node writes one, and so does "
-                "`selftalk talk --journal FILE`. Name it with --journal or --namespace."
-            )
-        command(path, **others)
+        command(choose_journal(journal, namespace), **others)
 
     return choose
 

@@ -17,6 +17,7 @@ from selftalk_ros.cli.download import download
 from selftalk_ros.cli.journal import journal
 from selftalk_ros.cli.lessons import lessons
 from selftalk_ros.cli.look import look
+from selftalk_ros.cli.mcp import mcp
 from selftalk_ros.cli.objects import objects
 from selftalk_ros.cli.recall import recall
 from selftalk_ros.cli.signals import ending_on_signals
@@ -42,7 +43,10 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=[talk, look, ask, chat, recall, objects, timeline, lessons, journal, download, doctor],
+    commands=[
+        *(talk, look, ask, chat, recall, objects, timeline, lessons, journal),
+        *(mcp, download, doctor),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 def selftalk() -> None:

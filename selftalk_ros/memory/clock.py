@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from datetime import datetime
 
+from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.text import validate_text
 from selftalk_ros.language import periods
 from selftalk_ros.memory.parameters import PARAMETERS
 
@@ -40,6 +42,15 @@ def span(period: str) -> range:
         return EVER
     start, end = (max(int(each.timestamp() * 1e9), EARLIEST_NS) for each in limits)
     return range(start, EVER.stop if limits[1] == now else end)
+
+
+def span_named(words: str) -> range:
+    """As `span`, for what a user has typed. It refuses words that name no period."""
+    if not (period := words and periods.find(validate_text(words, "period"))) and words:
+        raise SelfTalkError(
+            f'{words!r} is no period. Try "today", "yesterday evening" or "the last two hours".'
+        )
+    return span(period)
 
 
 class StepDetector:

@@ -16,6 +16,7 @@ from rclpy.parameter import Parameter
 
 from selftalk_ros.audio.piper import prefetch_voice
 from selftalk_ros.core.errors import SelfTalkError, SettingError, Warn
+from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.journal.location import journal_path
 from selftalk_ros.memory.store import MemoryStore
@@ -30,6 +31,7 @@ from selftalk_ros.ros.objects import ObjectPublisher
 from selftalk_ros.ros.outputs import Outputs
 from selftalk_ros.ros.parameters import changed_settings, declare_settings, simulated
 from selftalk_ros.ros.services import Services
+from selftalk_ros.ros.watching import WatchAction
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.requests import Requests
@@ -65,6 +67,7 @@ class CompanionNode(ManagedNode):
         self.add_on_set_parameters_callback(self._on_parameters)
         self._objects = ObjectPublisher(self)
         Services(self, self._requests)
+        self._action = WatchAction(self, self._requests)
         # The node's own clock may be simulated: stopped, absent, or jumping back.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(CHECK_PERIOD, self._check_inputs, clock=steady)
@@ -102,6 +105,7 @@ class CompanionNode(ManagedNode):
         if active:
             self._former = active.companion
             active.close()
+            self._action.end_watches()
 
     def close_memory(self) -> bool:
         """False if, since the node started, anything that it was to remember has been lost."""
@@ -132,7 +136,7 @@ class CompanionNode(ManagedNode):
             self._open_page()
         pipeline = self._load(settings, store, self._warn)
         pipeline.on_scene = lambda scene: self._scenes.detections(scene, self.settings.rotate)
-        pipeline.on_events = self._scenes.events
+        pipeline.on_events = self._on_events
         if settings.listen:
             from selftalk_ros.models.transcriber import load_transcriber
 
@@ -141,6 +145,10 @@ class CompanionNode(ManagedNode):
         self.get_logger().info(f"Loaded the model {settings.model!r}.")
         prefetch_voice(settings)
         self._requests.pipeline = pipeline
+
+    def _on_events(self, scene: Scene) -> None:
+        self._scenes.events(scene)
+        self._action.on_events(scene)
 
     def _open_page(self) -> None:
         from selftalk_ros.web.server import Page
@@ -185,6 +193,7 @@ class CompanionNode(ManagedNode):
             self._requests.companion = self._active.companion
 
     def _check_inputs(self) -> None:
+        self._action.check()
         with self._handover:
             if self._geometry:
                 self._geometry.check()

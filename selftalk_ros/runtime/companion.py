@@ -18,7 +18,7 @@ from selftalk_ros.core.errors import SelfTalkError, Warn
 from selftalk_ros.core.exchange import Cause, Exchange, is_wanted
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.query import Intent
-from selftalk_ros.core.scene import PERSON, URGENT, Scene
+from selftalk_ros.core.scene import PERSON, URGENT, Scene, Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.perception.views import INTERVAL
@@ -127,6 +127,15 @@ class Companion:
             return "listening"
         return "thinking" if self._musing.thinking else "idle"
 
+    def in_view(self, exchange: Exchange) -> list[Thing]:
+        """Where the things of an exchange are now, while its view lasts."""
+        scene, meant = self._watcher.scene, {thing.id for thing in exchange.things}
+        if not (scene and scene.view and scene.view.id == exchange.view):
+            return []
+        return self._watcher.carried(
+            [e for e in (*scene.things, *scene.candidates) if e.id in meant]
+        )
+
     def offer(self, capture: Capture) -> None:
         self._watcher.offer(capture)
 
@@ -140,7 +149,8 @@ class Companion:
 
     def submit(self, request: Request) -> Future[Turn]:
         """Has a person's words replied to next, whatever the pacing. A cry for help is, at once."""
-        if emergency := self._pipeline.conversation.emergency(request.text):
+        told = request.kind != "watch"  # "someone falls" is a condition, and no cry
+        if told and (emergency := self._pipeline.conversation.emergency(request.text)):
             return self._raise_the_alarm(emergency)
         # It is about what is in view now, and was said last, however long it has to wait.
         snapshot, then = self._snapshot(), self._watcher.scene

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame, View
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.scene import Event, Scene
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.loop import Talker
+from selftalk_ros.talk.watches import WATCHING
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
@@ -36,6 +39,8 @@ class Pipeline:
         parts = self.parser, lessons, self.perception, store.named
         self.talker = self.talker_type(models, *parts, seed, checks)
         self.conversation = Conversation(self.talker, store, self.parser)
+        self.fired: deque[tuple[Event, int]] = deque(maxlen=WATCHING.most)
+        """The latest watches to have fired, each with the wall clock's nanoseconds."""
         self.on_scene: Callable[[Scene], None] = lambda scene: None
         """Is shown each scene of a stream, once it has been remembered."""
         self.on_events: Callable[[Scene], None] = lambda scene: None
@@ -90,6 +95,7 @@ class Pipeline:
 
     def _tell(self, scene: Scene) -> None:
         if scene.events:
+            self.fired.extend((each, time.time_ns()) for each in scene.events if each.watch)
             self.talker.news.add(scene)
             self.on_events(scene)
 

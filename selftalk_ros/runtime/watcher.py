@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.frame import Detections, Frame, Pixels
 from selftalk_ros.core.geometry import Geometry
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.geometry.rotation import upright
-from selftalk_ros.perception.alignment import changed
+from selftalk_ros.perception.alignment import Alignment, changed
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer
 from selftalk_ros.runtime.pipeline import Pipeline
@@ -64,6 +64,8 @@ class Watcher:
         self.latest: TimedFrame | None = None
         """The last frame that could be decoded, usable or not."""
         self.scene: Scene | None = None
+        self.examined: TimedFrame | None = None
+        """The frame in which the scene's boxes were found."""
         self.opening: Scene | None = None
         """The scene that began the latest view."""
         self.last_event = -math.inf
@@ -107,6 +109,13 @@ class Watcher:
                     self.fault = None
                     self._worked(settings, began)
         self.seconds += self._clock() - start
+
+    def carried(self, things: Sequence[Thing]) -> list[Thing]:
+        """The scene's things, with their boxes where the latest frame has them."""
+        if not (things and self.examined and self.latest):
+            return []
+        since = Alignment(self.examined.thumbnail, self.latest.thumbnail)
+        return [replace(e, box=since.carry(e.box)) for e in things if e.box and since.overlap]
 
     @property
     def skipped(self) -> dict[str, int]:
@@ -157,6 +166,7 @@ class Watcher:
                 self.opening = scene
                 self.views += 1
             self.scene = scene
+            self.examined = TimedFrame(scene.frame, scene.time) if scene.examined else self.examined
             if scene.events:
                 self.last_event = scene.time
             self._count_flaw(scene)

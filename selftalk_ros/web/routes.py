@@ -6,8 +6,9 @@ The browser pulls everything, at its own pace. Nothing is queued for it and noth
 from __future__ import annotations
 
 import asyncio
+import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,10 @@ from aiohttp import web
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.scene import Thing
 from selftalk_ros.language.phrasing.recollections import standpoint
+from selftalk_ros.language.phrasing.watching import condition
+from selftalk_ros.memory.clock import date, span_named
 from selftalk_ros.memory.entries import Entry, to_jpeg
 from selftalk_ros.memory.lessons import LessonTable, as_json
 from selftalk_ros.memory.recall.answers import Recollection
@@ -26,6 +30,7 @@ from selftalk_ros.talk.request import Request, Turn
 from selftalk_ros.web.guard import HEADERS, admit
 
 MOST_HAPPENINGS = 200
+LARGEST_ROUGH_BOX = 0.3  # of the picture
 STATIC = Path(__file__).with_name("static")
 LARGEST_REQUEST = 16_384  # bytes
 PATIENCE_SECONDS = 60.0
@@ -51,19 +56,22 @@ def application(requests: Requests, token: str | None) -> web.Application:
     app = web.Application(middlewares=[guarded], client_max_size=LARGEST_REQUEST)
     app.on_response_prepare.append(add_headers)
     app.router.add_get(r"/{file:([a-z]+\.(css|js|svg))?}", routes.file)
-    for listing in (routes.state, routes.things, routes.timeline, routes.lessons):
-        app.router.add_get(f"/{listing.__name__}", listing)
+    for name in ("state", "scene", "things", "timeline", "lessons", "watches"):
+        app.router.add_get(f"/{name}", getattr(routes, name))
     app.router.add_get("/camera.jpg", routes.camera)
     app.router.add_get("/frames/{picture}.jpg", routes.frame)
-    for action in (
-        routes.tell,
-        routes.ask,
-        routes.correct,
-        routes.recall,
-        routes.forget,
-        routes.mute,
+    for name in (
+        "tell",
+        "ask",
+        "correct",
+        "recall",
+        "watch",
+        "unwatch",
+        "forget",
+        "mute",
+        "typing",
     ):
-        app.router.add_post(f"/{action.__name__}", action)
+        app.router.add_post(f"/{name}", getattr(routes, name))
     return app
 
 
@@ -86,7 +94,7 @@ class _Routes:
         lessons = await asyncio.to_thread(store.lessons) if store else LessonTable()
         recent, companion = self._recent, self._requests.companion
         latest = recent[-1].exchange.id if recent else 0
-        revision = str(hash(tuple(each.exchange.id for each in recent)))
+        revision = str(hash(tuple((each.exchange.id, not each.jpeg) for each in recent)))
         state: dict[str, object] = {
             "active": companion is not None,
             "activity": self._requests.activity,
@@ -100,25 +108,43 @@ class _Routes:
         }
         if request.query.get("latest") != str(latest) and request.query.get("revision") != revision:
             state["exchanges"] = [
-                {**e.as_json(lessons.replaced), "picture": e.picture} for e in recent
+                {
+                    **e.as_json(lessons.replaced),
+                    "picture": e.picture,
+                    "boxes": _boxed(e.exchange.things),
+                }
+                for e in recent
             ]
         return web.json_response(state)
 
     def _topic(self) -> list[dict[str, object]]:
-        """Where the things of the latest exchange are now, while its view lasts."""
         recent, companion = self._recent, self._requests.companion
-        scene = companion.scene if companion else None
-        if not (recent and scene and scene.view and scene.view.id == recent[-1].exchange.view):
-            return []
-        meant = {thing.id for thing in recent[-1].exchange.things}
-        return [each.as_json() for each in (*scene.things, *scene.candidates) if each.id in meant]
+        return _boxed(companion.in_view(recent[-1].exchange)) if recent and companion else []
+
+    async def scene(self, request: web.Request) -> web.Response:
+        companion = self._requests.companion
+        scene = companion.scene if companion and companion.frame else None
+        things = [{**each.as_json(), "name": each.name} for each in scene.things] if scene else []
+        return web.json_response({"things": things, "room": scene.room if scene else ""})
+
+    async def watches(self, request: web.Request) -> web.Response:
+        store, pipeline = self._requests.store, self._requests.pipeline
+        standing = await asyncio.to_thread(lambda: store.watches) if store else ()
+        watches = [{"id": each.id, "condition": condition(each)} for each in standing]
+        fired = [
+            {"id": e.watch, "condition": e.activity, "time": date(ns), "thing": e.thing.as_json()}
+            for e, ns in (pipeline.fired.copy() if pipeline else ())
+            if all(e.watch != each.id for each in standing)
+        ]
+        return web.json_response({"watches": watches, "fired": fired})
 
     async def things(self, request: web.Request) -> web.Response:
         plan = await _result(self._requests.read(lambda store: store.snapshot().plan()))
         return web.json_response(plan)
 
     async def timeline(self, request: web.Request) -> web.Response:
-        latest = self._requests.read(lambda store: store.snapshot().history(MOST_HAPPENINGS))
+        span = span_named(request.query.get("period", ""))
+        latest = self._requests.read(lambda it: it.snapshot().during(span).history(MOST_HAPPENINGS))
         return web.json_response({"happenings": await _result(latest)})
 
     async def lessons(self, request: web.Request) -> web.Response:
@@ -131,7 +157,8 @@ class _Routes:
             return web.Response(status=204)
         if not self._encoded or self._encoded[0] is not frame:  # once, however many are watching
             self._encoded = frame, to_jpeg(frame.pixels)
-        return web.Response(body=self._encoded[1], content_type="image/jpeg")
+        boxes = {"Selftalk-Boxes": json.dumps(self._topic())}  # with it, so that they cannot lag
+        return web.Response(body=self._encoded[1], content_type="image/jpeg", headers=boxes)
 
     async def frame(self, request: web.Request) -> web.Response:
         for entry in self._recent:
@@ -160,6 +187,22 @@ class _Routes:
         found = await _result(self._requests.recall(*await _fields(request, text=str)))
         return web.json_response({"message": found.message, "observations": _observations(found)})
 
+    async def watch(self, request: web.Request) -> web.Response:
+        [text] = await _fields(request, text=str)
+        return web.json_response(await _reply(self._requests.submit(Request(text, "watch"))))
+
+    async def unwatch(self, request: web.Request) -> web.Response:
+        ids = await _fields(request, id=int)
+        if not await _result(self._requests.read(lambda store: store.end_watches(ids))):
+            raise SelfTalkError(f"There is no watch {ids[0]}.")
+        return web.json_response({"message": "cancelled"})
+
+    async def typing(self, request: web.Request) -> web.Response:
+        await _fields(request)
+        if companion := self._requests.companion:
+            companion.attend()
+        return web.json_response({"message": "waiting"})
+
     async def forget(self, request: web.Request) -> web.Response:
         await _result(self._requests.forget(*await _fields(request, id=int)))
         return web.json_response({"message": "forgotten"})
@@ -184,8 +227,13 @@ async def _reply(future: Future[Turn]) -> dict[str, object]:
     turn = await _result(future)
     if turn.failure:
         raise SelfTalkError(turn.failure)
-    exchange = turn.exchange
-    return {"message": exchange.utterance, "exchange": exchange.as_json(), "intent": turn.intent}
+    said = {"message": turn.exchange.utterance, "exchange": turn.exchange.as_json()}
+    return {**said, "intent": turn.intent, "watch": turn.watch or None}
+
+
+def _boxed(things: Iterable[Thing]) -> list[dict[str, object]]:
+    """A rough box round much of the picture shows nothing."""
+    return [e.as_json() for e in things if e.box and (e.detected or e.area <= LARGEST_ROUGH_BOX)]
 
 
 def _observations(found: Recollection) -> list[dict[str, object]]:

@@ -1,10 +1,12 @@
-"""The user's own detector, and a head."""
+"""The user's own detector, a head and a behaviour tree."""
 
+import signal
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from action_msgs.msg import GoalStatus
 from fakes import exchange_about, photo, thing
 from geometry_msgs.msg import PointStamped
 from robot import INSTALLED, LATCHED, raw
@@ -19,7 +21,7 @@ from selftalk_ros.geometry.rotation import rotate, rotate_box, upright
 from selftalk_ros.models.presets import preset_for
 from selftalk_ros.ros import detector, messages
 from selftalk_ros.runtime.watcher import Capture
-from selftalk_ros.srv import Ask
+from selftalk_ros.srv import Ask, Tell
 
 
 def boxes(label, x, y, width, height, stamp_ns=0):
@@ -99,3 +101,36 @@ def test_the_gaze_is_in_the_world_or_else_in_the_cameras_own_frame(degrees):
     placed = replace(near, camera=Pose("map", (0, 0, 0), (0, 0, 0, 1)))
     assert gaze(placed, position=(3, 4, 1)) == ("map", (3, 4, 1))
     assert gaze(Geometry()) is None
+
+
+def test_a_watch_ends_with_its_goals_unless_a_person_has_asked_for_it(start):
+    companion = start()
+    companion.says("Watching")
+
+    def watching():
+        return companion.call(Tell, "tell", text="what are you watching for?").message
+
+    def status(ending):
+        companion.wait(ending.done)
+        return ending.result().status
+
+    companion.call(Tell, "tell", text="tell me when the cat is on the table")
+    goals = [
+        companion.watch(each) for each in ("the cat is on the table", *["someone comes in"] * 2)
+    ]
+    assert "someone comes in" in goals[2][1]
+    for handle, _, ending in goals:
+        assert "someone comes in" in watching()
+        handle.cancel_goal_async()
+        assert status(ending) == GoalStatus.STATUS_CANCELED
+    assert "cat" in watching() and "someone" not in watching()
+
+    *_, refused = companion.watch(" ")
+    assert (
+        status(refused) == GoalStatus.STATUS_ABORTED and "empty" in refused.result().result.message
+    )
+    *_, dropped = companion.watch("someone comes in")
+    assert companion.change("deactivate") and status(dropped) == GoalStatus.STATUS_ABORTED
+    assert companion.change("activate") and "someone" not in watching()
+    companion.watch("someone comes in")
+    companion.ends_cleanly_on(signal.SIGINT)

@@ -74,7 +74,8 @@ def test_it_outlasts_a_frozen_node_and_a_restart(browser, start, film, tmp_path)
     first.process.kill()
     second = start(web_port=urlsplit(first.page).port, **settings)
     visitor.sees("#notice", "No frames")
-    assert visitor.texts(".failed") == []
+    assert visitor.texts(".failed .question") == ["What is that?"]
+    visitor.waits(lambda: not visitor.texts("#talk .teach:not([hidden])"))  # their frames are gone
     browser.refresh()
     visitor.sees("#talk .answer", "lamp")
     visitor.sees("#mute", "Unmute")

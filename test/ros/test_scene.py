@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from action_msgs.msg import GoalStatus
 from fakes import photo, thing
 from rcl_interfaces.msg import Log
 from robot import INSTALLED, raw, scene
@@ -51,10 +52,18 @@ def test_the_real_models_see_a_thing_go(start, film):
     assert len({each.id for each in cats()}) == 1
     assert cats()[0].bbox.center.position.x > 320
     assert not events
+    _, read_back, ending = companion.watch("keep an eye on the cat")
+    assert "the cat leaves" in read_back
     camera.message = raw(empty, "eye")
-    [event] = companion.wait(lambda: events, 60)
+    fired, event = companion.wait(lambda: events[1:] and events, 60)
+    companion.wait(ending.done)
+    assert (ending.result().status, ending.result().result.event) == (
+        GoalStatus.STATUS_SUCCEEDED,
+        fired,
+    )
+    assert (fired.kind, fired.label, fired.id) == ("watch", "the cat leaves", event.id)
     assert (event.kind, event.label, str(event.id)) == (Event.GONE, "cat", cats()[0].id)
-    companion.wait(lambda: "Where did the cat go?" in [e.question for e in companion.exchanges])
+    companion.wait(lambda: "What was I watching for?" in [e.question for e in companion.exchanges])
 
 
 def test_it_replies_to_what_is_told_and_to_what_is_heard_with_its_name(companion, film):

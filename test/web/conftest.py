@@ -9,6 +9,7 @@ import pytest
 from fakes import exchange_about, no_models, photo, pipeline, thing
 
 from selftalk_ros.core.query import Fact
+from selftalk_ros.core.scene import Event
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.requests import Requests
@@ -54,6 +55,16 @@ def requests():
     yield requests
     requests.pipeline.talker.free.set()
     companion.stop(10)
+
+
+@pytest.fixture
+def someone_comes(requests):
+    def come():
+        scene, pipeline = requests.companion.scene, requests.pipeline
+        arrival = Event("appeared", thing("person", (0.1, 0.1, 0.4, 0.9)), scene.time)
+        pipeline._remember(replace(scene, events=(arrival,)))
+
+    return come
 
 
 @pytest.fixture

@@ -1,19 +1,24 @@
 """The page in Chromium, with a robot that can be kept thinking."""
 
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from block_room import FURNISHED, Robot
 from browsers import Visitor, chromium
-from fakes import photo
-from selenium.webdriver import Keys
+from fakes import exchange_about, photo, thing
+from remembered import tell
+from selenium.webdriver import ActionChains, Keys
 
-from selftalk_ros.runtime.watcher import Capture
+from selftalk_ros.core.frame import Frame
+from selftalk_ros.runtime.watcher import Capture, TimedFrame
 from selftalk_ros.talk.request import Request
 from selftalk_ros.web import routes
 
 MARKUP = '<img src=x onerror="document.title=1"><b>What</b> is this?'
+SMALL = (0.4, 0.3, 0.6, 0.5)
 BOUNDS = "return document.querySelector(arguments[0]).getBoundingClientRect()"
 
 
@@ -94,6 +99,115 @@ def test_a_refusal_can_be_sent_again_and_goes_with_its_cause(visitor, requests):
     visitor.waits(lambda: not visitor.texts(".failed"), 10)
 
 
+def test_a_sentence_outlasts_a_cut_in_the_network(visitor):
+    def cut(*urls):
+        visitor.browser.execute_cdp_cmd("Network.enable", {})
+        visitor.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": urls})
+
+    cut("*")
+    try:
+        assert "cannot be reached" in visitor.says("What is that?")
+        visitor.sees("#status", "Reconnecting")
+    finally:
+        cut()
+    visitor.sees("#status", "Watching")
+    visitor.says("What color is the cup?")
+    assert visitor.texts(".failed .question") == ["What is that?"]
+    visitor.find(".failed .retry").click()
+    visitor.sees("#talk .question", "What is that?")
+    assert not visitor.texts(".failed")
+
+
+def test_a_refused_correction_can_be_tried_again(visitor, requests):
+    visitor.says("What color is the cup?")
+    visitor.sees("#talk .teach")
+    visitor.find("#talk .teach").click()
+    assert "colour" in visitor.says("no, seven").replace("color", "colour")
+    assert visitor.texts(".correcting label") == ["Correcting: What color is the cup?"]
+    visitor.says("green")
+    assert [each.value for each in requests.store.lessons()] == ["green"]
+    assert not visitor.texts(".correcting")
+
+
+def test_a_remark_shows_its_question_once_and_no_vast_rough_box(visitor, requests):
+    scene = requests.companion.scene
+    rough = [replace(thing(*e), detected=False) for e in (("rug", (0, 0, 1, 0.9)), ("key", SMALL))]
+    remark = exchange_about(
+        scene, "What is here?", "rug", things=(*rough, thing("bed", (0, 0, 1, 1)))
+    )
+    requests.store.note(replace(remark, utterance="What's here? A rug."), scene.frame)
+    assert visitor.sees("#talk .question") == "What's here?"
+    assert visitor.texts("#talk .answer") == ["A rug."]
+    assert (
+        visitor.texts("#talk .box[data-label=rug]") == [] and len(visitor.texts("#talk .box")) == 2
+    )
+
+
+def test_live_boxes_follow_a_turning_camera(visitor, requests):
+    companion = requests.companion
+    companion.stop(10)  # so that no frame is examined
+    scene, cup = companion.scene, thing("cup", SMALL)
+    companion._watcher.scene = replace(scene, things=(cup,))
+    requests.store.note(exchange_about(scene, "What?", "cup", things=(cup,)), scene.frame)
+
+    def left():
+        script = "return document.querySelector('#screen .box')?.style.left"
+        return float((visitor.browser.execute_script(script) or "nan").rstrip("%"))
+
+    visitor.waits(lambda: left() == pytest.approx(40, abs=1))
+    turned = Frame(np.roll(photo("coffee"), -128, axis=1))
+    companion._watcher.latest = TimedFrame(turned, time.monotonic())
+    visitor.waits(lambda: left() == pytest.approx(20, abs=1))
+
+
+def test_the_focus_is_never_hidden_or_lost(visitor, requests):
+    Robot(requests.store.objects, "depth").lap(FURNISHED)
+    for subject in ("keys", "hat"):
+        tell(requests.store, subject, "in the basket")
+    visitor.resizes(360, 400)
+    visitor.opens("things")
+    visitor.sees("#plan rect")
+    visitor.find("#things li:last-child button").send_keys("")
+    for _ in visitor.texts("#things li")[1:]:
+        ActionChains(visitor.browser).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(
+            Keys.SHIFT
+        ).perform()
+        row, plan = (
+            visitor.browser.execute_script(BOUNDS, s) for s in (":focus", "#things figure")
+        )
+        assert row["top"] >= plan["bottom"]
+
+    visitor.opens("lessons")
+    visitor.sees("#lessons li", "hat")
+    visitor.find("#lessons li button").send_keys(Keys.ENTER, Keys.ENTER)
+    visitor.sees("#lessons li:only-child:has(:focus)", "keys")
+    visitor.presses(Keys.ENTER, Keys.ENTER)
+    visitor.sees("nav :focus", "Lessons")
+
+
+def test_watches_are_listed_cancelled_and_seen_to_fire(visitor, requests, someone_comes, tmp_path):
+    for condition in ("the cat is on the table", "someone comes in", "the door is open"):
+        visitor.says(f"Tell me when {condition}")
+        visitor.sees("#watches li", f"Watching for: {condition}")
+    visitor.find("#watches li:last-child button").click()
+    visitor.waits(lambda: len(visitor.texts("#watches li")) == len(requests.store.watches) == 2)
+    someone_comes()
+    visitor.sees("#watches .fired", "It happened: someone comes in")
+    visitor.sees("#talk .answer", "someone comes in")
+    visitor.screenshot(tmp_path / "phone.png", 360, 740)
+    visitor.screenshot(tmp_path / "desktop.png", 1100, 790)
+    visitor.find("#watches .fired button").click()
+    visitor.browser.refresh()
+    assert "on the table" in visitor.sees("#watches li") and not visitor.texts(".fired")
+
+
+def test_typing_holds_its_musing(visitor, requests, monkeypatch):
+    notices = []
+    monkeypatch.setattr(requests.companion, "attend", lambda: notices.append(1))
+    visitor.find("#words").send_keys("What")
+    assert visitor.waits(lambda: notices) == [1]
+
+
 def test_on_a_phone_the_newest_exchange_is_on_the_first_screen(visitor, requests, tmp_path):
     for number in range(12):
         requests.submit(Request(f"Are there {number} cups?", "ask")).result(30)
@@ -117,6 +231,7 @@ def test_a_recollection_leads_to_the_plan_and_ages(visitor, requests, tmp_path):
     Robot(requests.store.objects, "depth").lap(FURNISHED)
     assert "sofa" in visitor.says("Where did you see the backpack?")
     assert visitor.texts("#replies li li time") == ["just now"]
+    assert visitor.texts("#replies li li button") == ["Show the backpack"]
     visitor.find("#replies li li button").click()
     assert "on the sofa" in visitor.sees("#things [aria-pressed=true]", "backpack")
     assert visitor.texts("#plan rect.chosen") == ["backpack"]

@@ -7,12 +7,22 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text; // or screen readers repeat it
 }
 
+/** If the focus is in it, that goes to the row beside it, or else to what the list is under. */
+export function removeRow(row) {
+  if (row.contains(document.activeElement)) {
+    const beside = row.nextElementSibling ?? row.previousElementSibling;
+    const above = $(row.closest(".panel") ? "nav [aria-pressed=true]" : "#words");
+    (beside?.querySelector("button:not([hidden])") ?? above).focus();
+  }
+  row.remove();
+}
+
 /** Brings a panel's list into line with `items`. Rows that stay are not moved, so focus stays. */
 export function showList(panel, items, create, update = () => {}) {
   const list = $("ol", panel);
   const wanted = new Set(items.map((item) => String(item.id)));
   const rows = new Map([...list.children].map((row) => [row.dataset.id, row]));
-  for (const [id, row] of rows) if (!wanted.has(id)) row.remove();
+  for (const [id, row] of rows) if (!wanted.has(id)) removeRow(row);
   let next = list.firstElementChild;
   for (const item of items) {
     const row = rows.get(String(item.id)) ?? create(item);
@@ -21,7 +31,7 @@ export function showList(panel, items, create, update = () => {}) {
     if (row === next) next = row.nextElementSibling;
     else list.insertBefore(row, next);
   }
-  $(".empty", panel).hidden = items.length > 0;
+  for (const empty of panel.querySelectorAll(".empty")) empty.hidden = items.length > 0;
 }
 
 export function openPanel(id) {
@@ -39,7 +49,7 @@ export function showBoxes(picture, things) {
   picture.drawn = drawn;
   const percent = (share) => `${100 * share}%`;
   for (const old of picture.querySelectorAll(".box")) old.remove();
-  for (const { label, box } of things.filter((thing) => thing.box)) {
+  for (const { label, box } of things) {
     const [left, top, right, bottom] = box;
     const outline = document.createElement("span");
     outline.className = "box";

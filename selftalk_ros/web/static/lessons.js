@@ -1,7 +1,7 @@
 // What it has been taught.
 
 import { showAge } from "./ages.js";
-import { $, copy, showList } from "./dom.js";
+import { $, copy, removeRow, showList } from "./dom.js";
 import { get, post } from "./robot.js";
 
 const panel = $("#lessons");
@@ -20,7 +20,7 @@ function create({ id, description, time }) {
     if (!button.matches(".fault")) return ask(true);
     try {
       await post("forget", { id });
-      row.remove();
+      removeRow(row);
     } catch (error) {
       button.setCustomValidity(error.message);
       button.reportValidity();

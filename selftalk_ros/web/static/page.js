@@ -8,6 +8,7 @@ import { showTalk } from "./talk.js";
 import { clearReplies, correct } from "./tell.js";
 import { watchThings } from "./things.js";
 import { watchTimeline } from "./timeline.js";
+import { watchWatches } from "./watches.js";
 
 const PERIOD = 250; // milliseconds between looks at the robot
 const SLOW_PERIOD = 1000;
@@ -48,16 +49,18 @@ async function watchState() {
   setClock(state.time);
   if (exchanges) showTalk(exchanges, correct);
   if (activity === "loading") $("#talk .empty").hidden = true;
-  showBoxes(picture, camera ? state.topic : []);
+  if (!camera) showBoxes(picture, []);
   setText($("#mute"), state.muted ? "Unmute" : "Mute");
   showStatus(activity, camera ? "" : active ? "No frames from the camera" : ACTIVITIES[activity]);
 }
 
 async function watchCamera() {
-  const frame = await get("camera.jpg", "blob");
+  const read = async (response) => [await response.blob(), response.headers.get("Selftalk-Boxes")];
+  const [frame, boxes] = await get("camera.jpg", read);
   if (!frame.size) return;
   const previous = $("#camera").src;
   $("#camera").src = URL.createObjectURL(frame);
+  showBoxes(picture, JSON.parse(boxes));
   picture.hidden = false;
   URL.revokeObjectURL(previous);
 }
@@ -90,3 +93,4 @@ fitToImage(picture);
 repeat(watchState, PERIOD);
 repeat(watchCamera, PERIOD);
 repeat(watchPanel, SLOW_PERIOD);
+repeat(watchWatches, SLOW_PERIOD);

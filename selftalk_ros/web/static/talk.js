@@ -13,7 +13,7 @@ export const findPicture = (view) => exchanges.find((each) => each.view === view
 export function enlarge(exchange) {
   $("img", dialog).src = frameOf(exchange);
   $("p", dialog).textContent = exchange.utterance;
-  showBoxes($(".picture", dialog), exchange.things);
+  showBoxes($(".picture", dialog), exchange.boxes);
   dialog.showModal();
 }
 
@@ -21,29 +21,33 @@ function create(exchange, onCorrect) {
   const row = copy("#exchange");
   const { question, utterance, confidence, certainty, corrected } = exchange;
   row.classList.toggle("person", exchange.origin === "person" || corrected);
-  $(".question", row).textContent = question;
-  $(".answer", row).textContent = utterance.startsWith(question)
-    ? utterance.slice(question.length).trim()
-    : utterance;
+  // A remark of its own begins with its question, though perhaps in other words.
+  const remark = exchange.cause !== "person" && utterance.match(/^([^.?]*\?) (.+)/);
+  $(".question", row).textContent = remark ? remark[1] : question;
+  $(".answer", row).textContent = remark ? remark[2] : utterance.replace(`${question} `, "");
   const share = confidence === null ? "" : ` ${Math.round(100 * confidence)}%`;
   $(".certainty", row).textContent = corrected ? "taught" : certainty + share;
   $(".certainty", row).classList.add(corrected ? "taught" : certainty);
   showAge($("time", row), exchange.time);
   const [frame, teach] = [$(".frame", row), $(".teach", row)];
-  frame.hidden = teach.hidden = !exchange.picture;
   if (exchange.picture) $("img", row).src = frameOf(exchange);
   fitToImage($(".picture", row));
-  showBoxes($(".picture", row), exchange.things);
+  showBoxes($(".picture", row), exchange.boxes);
   frame.addEventListener("click", () => enlarge(exchange));
   teach.setAttribute("aria-label", `Correct the answer to: ${question}`);
   teach.addEventListener("click", () => onCorrect(exchange));
   return row;
 }
 
+/** A restart keeps the row, but perhaps not its frame. */
+function update(row, exchange) {
+  row.classList.toggle("replaced", exchange.replaced);
+  $(".frame", row).hidden = $(".teach", row).hidden = !exchange.picture;
+}
+
 export function showTalk(oldestFirst, onCorrect) {
   exchanges = [...oldestFirst].reverse();
-  const mark = (row, exchange) => row.classList.toggle("replaced", exchange.replaced);
-  showList($("#talk"), exchanges, (exchange) => create(exchange, onCorrect), mark);
+  showList($("#talk"), exchanges, (exchange) => create(exchange, onCorrect), update);
   setText($("#latest"), exchanges[0]?.utterance ?? "");
 }
 
