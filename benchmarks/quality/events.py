@@ -1,8 +1,10 @@
-"""What the robot says has come, gone or moved, against what happens in the recordings."""
+"""What the robot says has happened, against what happens in the recordings."""
 
 from __future__ import annotations
 
 import csv
+import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +23,30 @@ CAUSES = {
     "taken": ("gone", "moved"),
     "moved": ("moved",),
 }
+PROMPT = {"activity": 4.0, "on_floor": 5.0}  # seconds from its start in which each must be told
+# The words of a happening's description that bear out each activity.
+ACTIVITIES = {
+    "having a drink": "drink|sip",
+    "pouring a drink": "pour",
+    "eating": r"\beat|bite",
+    "opening the fridge": "fridge",
+    "using the oven": "oven",
+    "talking on the phone": "phone",
+    "looking at a phone": "phone",
+    "reading": r"\bread",
+    "using the whiteboard": "whiteboard",
+    "cleaning the floor": "mop|sweep",
+    "wiping a surface": "wipe",
+    "emptying the bin": "rubbish bag",
+    "folding clothes": "fold",
+    "packing a bag": "packs",
+    "waving": "wave",
+    "exercising": "exercis|push-up",
+    "having a lie-down": r"\b(lies|lying)\b.* (bed|sofa)",
+}
+POSTURES = r"\b(walk|sit|stand|fall|lie)s?\b"
+HARDER = ("mpfdd_fall_one dim", "mpfdd_fall_one shaken", "mpfdd_fall_one sparse")
+HARDER += ("whirl_hat dim", "whirl_obj shaken", "whirl_fridge shaken", "whirl_obj sparse")
 # What else a thing of happenings.csv may fairly be called.
 NAMES = {
     "bottle": ("can", "jar", "soap"),
@@ -43,11 +69,21 @@ class Happening:
     thing: str
     start: float
     end: float
+    description: str = ""
+
+    def shows(self, activity: str) -> bool:
+        return bool(re.search(ACTIVITIES.get(activity, activity), self.description))
+
+    @property
+    def is_activity(self) -> bool:
+        """Whether it is something that a person does, and more than a posture."""
+        more = any(map(self.shows, ACTIVITIES)) or not re.search(POSTURES, self.description)
+        return self.kind == "activity" and self.thing == "person" and more
 
     def bears_out(self, cause: str, label: str, seconds: float) -> bool:
         named = label in (self.thing, *NAMES.get(self.thing, ()))
         timely = self.start - EARLY <= seconds <= self.end + LATE
-        return cause in CAUSES[self.kind] and named and timely
+        return cause in CAUSES.get(self.kind, ()) and named and timely
 
 
 def _at(kind: str, thing: str, *seconds: float) -> list[Happening]:
@@ -63,20 +99,23 @@ ARRIVALS += _at("left", "person", 20, 45, 70, 87, 120, 136)
 def score(trial: Trial) -> Iterator[Figure]:
     tuning = {"bottles": BOTTLES, "pan": [], "walk": [], "tv": []}
     others = trial.pick(tuning, {"arrivals": ARRIVALS, "corridor": []})
-    for name, clips in {"homes": homes_of(trial), **{n: {n: h} for n, h in others.items()}}.items():
+    homes = homes_of(trial)
+    harder = {each: homes[each.split()[0]] for each in HARDER if not trial.held_out}
+    sets = {"homes": homes, "harder": harder, **{n: {n: h} for n, h in others.items()}}
+    for name, clips in sets.items():
         wanted = {clip: each for clip, each in clips.items() if trial.wants(clip)}
-        yield from score_clips(name, wanted, {clip: trial.watch(clip).said for clip in wanted})
+        said = {clip: trial.watch(clip).said for clip in wanted}
+        yield from score_clips(name, wanted, said)
+        yield from score_people(name, wanted, said)
 
 
 def homes_of(trial: Trial) -> dict[str, list[Happening]]:
-    """What people do, and that they lie on the floor, is left out: the robot has no such event."""
     homes: dict[str, list[Happening]] = {}
     with (trial.data / "homes/happenings.csv").open(newline="", encoding="utf-8-sig") as file:
         for row in csv.DictReader(file):
             start, end = (float(row[each]) + LEAD_IN for each in ("start", "end"))
-            clip = homes.setdefault(row["clip"], [])
-            if row["kind"] in CAUSES:
-                clip.append(Happening(row["kind"], row["thing"], start, end))
+            happening = Happening(row["kind"], row["thing"], start, end, row["description"])
+            homes.setdefault(row["clip"], []).append(happening)
     return {c: h for c, h in homes.items() if c.startswith(HELD_OUT_HOMES) == trial.held_out}
 
 
@@ -102,7 +141,7 @@ def score_clips(
         )
     }
     for clip, happenings in clips.items():
-        untold = list(happenings)
+        untold = [each for each in happenings if each.kind in CAUSES]
         false: dict[bool, list[str]] = {True: [], False: []}
         for exchange, thing in events_in(said[clip]):
             told = exchange["cause"], thing["label"], exchange["stamp"]
@@ -117,3 +156,38 @@ def score_clips(
         for human, found in false.items():
             figures[human][1].count(clip, found)
     return [each for pair in figures.values() for each in pair if each.cases]
+
+
+def score_people(
+    name: str, clips: Mapping[str, Sequence[Happening]], said: Mapping[str, Sequence[Json]]
+) -> list[Figure]:
+    """What people do, and that they lie on the floor. A second alarm about one fall is false."""
+    told, true = Figure(f"{name}: activities told in time"), Figure(f"{name}: activities true")
+    found, alarms = Figure(f"{name}: on the floor, told in time"), faults(f"{name}: false on_floor")
+    left = faults(f"{name}: on the floor, said to have left")
+    for clip, happenings in clips.items():
+        remarks = [(each["cause"], each["answer"], each["stamp"]) for each in said[clip]]
+        doings = [(what, at) for cause, what, at in remarks if cause == "activity"]
+        for what, at in doings:
+            timely = (e for e in happenings if e.start - EARLY <= at <= e.end + LATE)
+            true.check(clip, any(e.shows(what) for e in timely), f"{what} at {at:.1f} s")
+        for each in (e for e in happenings if e.is_activity):
+            right = any(each.shows(what) for what, at in doings if _is_prompt(each, "activity", at))
+            told.check(clip, right, f"missed: {each.description}")
+        raised = [at for cause, _, at in remarks if cause == "on_floor"]
+        gone = [e["stamp"] for e, t in events_in(said[clip]) if _is_leaving(e, t)]
+        for each in (e for e in happenings if e.kind == "lying_on_floor"):
+            first = next((at for at in raised if at >= each.start - EARLY), math.inf)
+            found.check(clip, _is_prompt(each, "on_floor", first), f"missed: {each.description}")
+            raised = [at for at in raised if at != first]
+            left.count(clip, [f"at {at:.1f} s" for at in gone if at >= each.start - EARLY])
+        alarms.count(clip, [f"at {at:.1f} s" for at in raised])
+    return [each for each in (told, true, found, left, alarms) if each.cases]
+
+
+def _is_prompt(happening: Happening, cause: str, seconds: float) -> bool:
+    return happening.start - EARLY <= seconds <= happening.start + PROMPT[cause]
+
+
+def _is_leaving(exchange: Json, thing: Json) -> bool:
+    return bool(exchange["cause"] == "gone" and thing["label"] == "person")

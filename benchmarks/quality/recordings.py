@@ -46,7 +46,9 @@ def frames_of(name: str, data: Path, cache: Path) -> Iterator[Frame]:
         return open_source(str(bag_of(name, cache))).frames()
     if name in FILES:
         return _file(data / FILES[name])
-    return _held(list(_file(data / "homes" / f"{name}.mp4")))
+    clip, _, hardship = name.partition(" ")
+    frames = _held(list(_file(data / "homes" / f"{clip}.mp4")))
+    return _harder(frames, hardship) if hardship else frames
 
 
 def bag_of(flat: str, cache: Path) -> Path:
@@ -64,6 +66,24 @@ def _held(frames: list[Frame]) -> Iterator[Frame]:
     before, after = (round(seconds / INTERVAL) for seconds in (LEAD_IN, LEAD_OUT))
     for number, frame in enumerate([*frames[:1] * before, *frames, *frames[-1:] * after]):
         yield replace(frame, stamp_ns=round(number * INTERVAL * 1e9))
+
+
+def _harder(frames: Iterator[Frame], hardship: str) -> Iterator[Frame]:
+    """`dim` and grainy, `shaken` as in a hand, or `sparse` as when the live node is busy."""
+    chance, sway = np.random.default_rng(0), np.zeros(3)
+    for number, frame in enumerate(frames):
+        pixels, (height, width) = frame.pixels, frame.pixels.shape[:2]
+        if hardship == "dim":
+            grainy = 0.3 * pixels + chance.normal(0, 3, pixels.shape)
+            pixels = grainy.clip(0, 255).astype(np.uint8)
+        elif hardship == "shaken":
+            sway = 0.8 * sway + chance.normal(0, [0.4, 3, 3])  # degrees, and pixels each way
+            motion = cv2.getRotationMatrix2D((width / 2, height / 2), sway[0], 1.08)
+            motion[:, 2] += sway[1:]
+            pixels = cv2.warpAffine(pixels, motion, (width, height), borderMode=cv2.BORDER_REFLECT)
+        elif number % 7 > 1:
+            continue
+        yield replace(frame, pixels=pixels)
 
 
 def _demo() -> Iterator[Frame]:

@@ -355,6 +355,52 @@ rooms:
 
 # The sections below say how words relate. Another preset's file always adds to them.
 
+activities:  # what a person may be doing: the words that are said, then other ways to describe it
+  - having a drink, drinking from a cup, drinking from a bottle, drinking a glass of water
+  - pouring a drink, pouring water from a kettle
+  - eating, eating a meal at a table, eating a snack
+  - preparing food, cooking at a stove, chopping vegetables, cutting a cake, making a sandwich
+  - washing up, washing dishes at a sink
+  - opening the fridge, looking into an open refrigerator
+  - using the oven, opening an oven, using a microwave
+  - opening a cupboard, opening a drawer
+  - opening a door
+  - talking on the phone, holding a phone to their ear
+  - looking at a phone, texting on a smartphone, using a phone
+  - using a computer, typing on a laptop, using a laptop
+  - reading, reading a book, reading a newspaper
+  - writing, writing with a pen on paper
+  - using the whiteboard, writing on a whiteboard, erasing a whiteboard
+  - playing a video game, playing wii
+  - playing music, playing the guitar, playing the piano, playing the violin
+  - taking a photo, taking a picture
+  - vacuuming, vacuuming the carpet
+  - cleaning the floor, sweeping the floor with a broom, mopping the floor
+  - wiping a surface, wiping a table with a cloth, cleaning a window
+  - emptying the bin, taking a garbage bag out of a trash can
+  - folding clothes, folding laundry
+  - ironing, ironing clothes
+  - loading the washing machine
+  - making the bed
+  - watering the plants
+  - packing a bag, putting things into a bag
+  - carrying a box
+  - putting on a jacket
+  - putting on shoes, tying their shoelaces
+  - brushing their teeth
+  - exercising, doing push-ups, doing yoga, lifting dumbbells
+  - waving, waving their arms
+  - playing with a pet, petting a dog, holding a cat
+  - having a lie-down, lying on a bed, lying on a sofa, sleeping in bed
+
+postures:  # never said; they keep someone who does nothing special from being given an activity
+  - standing, standing in a room, standing in a kitchen, standing at a table, seen from behind
+  - walking, walking across a room
+  - sitting, sitting on a chair, sitting on a sofa, sitting on a bed, sitting at a table
+  - sitting on the floor, kneeling on the floor, crouching
+  - bending over, reaching for something
+  - holding something, talking, posing for the camera
+
 tops:  # things stand on these; seats and people only stand beside them
   - table, coffee table, desk, counter, nightstand
 

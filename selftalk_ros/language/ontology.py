@@ -26,7 +26,7 @@ class Ontology:
         self.displays, self.panes = words("displays"), words("panes")
         self.carriers = words("displays", "carriers")
         self.uncountable, self.plural = words("uncountable"), words("plural")
-        self.activities: tuple[str, ...] = ()
+        self.activities = vocabulary.activities
         self.opposites = {state: others for state, *others in lines["opposites"]}
         self.synonyms = {name: line[0] for line in lines["synonyms"] for name in line}
         """Each name with the one that stands for it."""

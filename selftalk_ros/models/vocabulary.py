@@ -18,8 +18,9 @@ DEFAULT = Path(__file__).parents[1] / "presets" / "default" / FILE_NAME
 NAMING = ("movable", "fixed", "background", "rooms")
 RELATING = (
     *("alike", "tops", "seats", "surfaces", "containers", "displays", "carriers", "panes"),
-    *("synonyms", "kinds", "opposites", "uncountable", "plural"),
+    *("synonyms", "kinds", "opposites", "uncountable", "plural", "activities", "postures"),
 )
+ON_FLOOR = "lying on the floor"
 MOST_NAMES = 5000
 
 Line = tuple[str, ...]
@@ -57,6 +58,22 @@ class Vocabulary:
     def names(self) -> tuple[str, ...]:
         """All of them, noun by noun."""
         return tuple(name for noun in self.nouns.values() for name in noun.names)
+
+    @cached_property
+    def activities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(line[0] for line in self.lines["activities"]))
+
+    @cached_property
+    def doings(self) -> dict[str, Line]:
+        """Each activity and posture, and `ON_FLOOR`, with its wordings for the embedder."""
+        lying = ON_FLOOR, "who has fallen on the floor"
+        lines = *self.lines["activities"], *self.lines["postures"], lying
+        return {line[0]: tuple(f"person {each}" for each in line) for line in lines}
+
+    @cached_property
+    def phrases(self) -> tuple[str, ...]:
+        """All that the embedder is given."""
+        return *self.names, *(each for line in self.doings.values() for each in line)
 
     def label_of(self, name: str) -> str | None:
         """The label of the thing that has this name, also as a regular plural."""
@@ -111,7 +128,7 @@ def _vocabulary(file: Path, default: Vocabulary) -> Vocabulary:
         },
         lines,
     )
-    if not vocabulary.labels or len(vocabulary.names) > MOST_NAMES:
+    if not vocabulary.labels or len(vocabulary.phrases) > MOST_NAMES:
         raise ModelError(
             f"{file} must name at least one thing, and hold {MOST_NAMES} names at most."
         )

@@ -120,3 +120,9 @@ def mask(boxes: Iterable[Box], shape: tuple[int, ...]) -> Array:
     for box in boxes:
         marked[region(box, shape)] = True
     return marked
+
+
+def share(mask: Array, box: Box) -> float:
+    """How much of a box is marked."""
+    part = mask[region(box, mask.shape)]
+    return float(part.mean()) if part.size else 0.0

@@ -11,11 +11,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from selftalk_ros.core.frame import Box
-from selftalk_ros.core.scene import PERSON, Event, EventKind, Thing
+from selftalk_ros.core.scene import Event, EventKind, Thing
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes, proofs
 from selftalk_ros.perception.alignment import patches
-from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
+from selftalk_ros.perception.boxes import FRAME, OVERLAP
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
 from selftalk_ros.perception.tracker import Tracker
 from selftalk_ros.perception.tracks import TRACKING, Track
@@ -34,10 +34,6 @@ class Changing:
     overlooked: int = 2
     young: int = 8
     """A thing may be news though it was overlooked so often, until it has been seen so often."""
-    person: float = 0.75
-    """The confidence from which a person's coming and going is news."""
-    lying: float = 600.0
-    """For so long, someone whom the detector has lost is taken to be where they went down."""
 
 
 CHANGING = Changing()
@@ -53,19 +49,11 @@ class ChangeDetector:
         """The first keyframe since the camera last moved."""
         self._tracker, self._vocabulary, self._established = tracker, vocabulary, established
         self._touched: dict[int, float] = {}  # when a person was last at a thing
-        self._trails: dict[int, Box] = {}  # where each person was last seen, or seen to move
         self._before: dict[int, tuple[EventKind, Keyframe, Box]] = {}
 
     def is_due(self, now: float) -> bool:
         """Whether a second look is."""
         return any(now - each[1].last.scene_time >= CHANGING.rest for each in self.pending.values())
-
-    def follow(self, motion: Array | None) -> None:
-        """Takes what has moved from one frame to the next, which shows where people go."""
-        moving = patches(motion) if self._trails and motion is not None else []
-        for person, trail in self._trails.items():
-            if near := [each for each in moving if boxes.iou(each, boxes.grown(trail))]:
-                self._trails[person] = boxes.union(near)
 
     def update(
         self, overlay: Overlay, sighted: Mapping[int, Thing], expected: list[Track]
@@ -76,62 +64,12 @@ class ChangeDetector:
             self.stand = self._here
         self._before, self.pending, self.lingering = self.pending, {}, {}
         self._touched = {k: t for k, t in self._touched.items() if k in self._tracker.recent}
-        self._trails = {k: box for k, box in self._trails.items() if k in self._tracker.recent}
         missing = [each for each in expected if each.id not in sighted and each.present]
         found = [self._tracker.recent[each] for each in sighted]
-        events = [self._of_person(each) for each in (*found, *missing) if each.human]
         vacated = [(t, *empty) for t in missing if not t.human and (empty := self._of_missing(t))]
-        events += [self._of_sighted(t, [v[0] for v in vacated]) for t in found if not t.human]
+        events = [self._of_sighted(t, [v[0] for v in vacated]) for t in found if not t.human]
         events += [self._departure(*each) for each in vacated]
         return [each for each in events if each]
-
-    def _of_person(self, track: Track) -> Event | None:
-        if thing := self._sighted.get(track.id):
-            self._trails[track.id] = box = thing.box or FRAME
-            if track.announced or thing.label != PERSON or thing.confidence < CHANGING.person:
-                return None
-            track = self._tracker.put(replace(track, announced=True))
-            return self._event("appeared", track, box) if self._was_away(box) else None
-        keyframe, box = self._tracker.seen.get(track.id, (self._here, FRAME))
-        since = self._overlay.since(keyframe)
-        lost = self._here.last.scene_time - track.last.scene_time > CHANGING.lying
-        if lost or since.differs is None or not track.announced:
-            return None
-        box, trail = since.carry(box), self._trails[track.id]
-        if boxes.covered(box, self._here.people) > OVERLAP.mostly:
-            return None  # a second box on one person, or someone behind another
-        if _share(since.differs, box) < OVERLAP.partly:
-            trace: Box | None = box
-        elif (differs := self._since_deserted()) is not None:
-            left = [each for each in patches(differs) if boxes.iou(each, trail)]
-            trace = boxes.union(left) if left else None
-            trace = (
-                trace if trace and boxes.area(trace) >= OVERLAP.partly * boxes.area(box) else None
-            )
-        else:
-            trace = None if boxes.is_cut(trail, below=False) else boxes.union([box, trail])
-        if trace or not self._twice("gone", track, box):
-            self.lingering[track.id] = trace or box
-            self._here.people.extend([trace] if trace else [])
-            return None
-        del self._tracker.recent[track.id]
-        return self._event("gone", track, box)
-
-    def _since_deserted(self) -> Array | None:
-        """What differs from the last look at this place with no one in it."""
-        deserted = (each for each in self._overlay.aligned if not each.people)
-        return next(
-            (d for e in deserted if (d := self._overlay.since(e).differs) is not None), None
-        )
-
-    def _was_away(self, box: Box) -> bool:
-        """Whether a person's place was seen without them, just before they were noticed."""
-        for earlier in self._overlay.earlier[: CHANGING.overlooked + 1]:
-            if (since := self._overlay.since(earlier)).differs is None:
-                return False
-            if boxes.covered(box, map(since.carry, earlier.people)) <= OVERLAP.mostly:
-                return _share(since.differs, box) >= OVERLAP.partly
-        return False
 
     def _of_missing(self, track: Track) -> tuple[Keyframe, Box] | None:
         """The keyframe that showed it and its box, if its place is empty. Else it is a miss."""
@@ -303,7 +241,9 @@ class ChangeDetector:
         before, keyframe, _ = self._before.get(track.id, (None, self._here, box))
         differs = self._overlay.since(keyframe).differs if before == kind else None
         walks_in = kind == "appeared" and not self._here.people
-        resting = walks_in or differs is None or _share(differs, box) < proofs.PROVING.changed / 2
+        resting = (
+            walks_in or differs is None or boxes.share(differs, box) < proofs.PROVING.changed / 2
+        )
         if before == kind and resting:
             if self._here.last.scene_time - keyframe.last.scene_time >= CHANGING.rest:
                 return True
@@ -343,13 +283,8 @@ class ChangeDetector:
 def _is_twin(one: Track, other: Track) -> bool:
     if one.id == other.id or one.label != other.label or (one.pinned and other.pinned):
         return False
-    return other.id not in one.apart and (one.likeness(other) or 1.0) >= TRACKING.alike
+    return other.id not in one.apart and not one.differs(other)
 
 
 def _lacking(these: list[Box] | tuple[Box, ...], others: list[Box] | tuple[Box, ...]) -> list[Box]:
     return [box for box in these if all(boxes.iou(box, e) < OVERLAP.mostly for e in others)]
-
-
-def _share(mask: Array, box: Box) -> float:
-    part = mask[boxes.region(box, mask.shape)]
-    return float(part.mean()) if part.size else 0.0

@@ -126,6 +126,13 @@ class Glance:
         self._screens += [each.thing for each in found if each.thing.confidence >= OVERLAP.partly]
         return [each for each in found if not self._is_pictured(each.thing)]
 
+    @property
+    def lying(self) -> Box | None:
+        """Where someone may lie on the floor, other than on a screen."""
+        box = self.windows.lying if self.windows else None
+        screens = (e.box for e in self._screens if e.box and e.label in self._ontology.displays)
+        return box if box and boxes.covered(box, screens) < OVERLAP.partly else None
+
     def _is_pictured(self, thing: Thing) -> bool:
         """Whether it is only seen on a screen, in a picture or, if depth shows it, in a window."""
         if not (box := thing.box):
@@ -171,6 +178,8 @@ class Glance:
             label: self.windows.evidence(label, found.box)["match"]
             for label in sorted(self._vocabulary.alike(found.label) - self._known | {found.label})
         }
+        if found.label == PERSON and found.box[3] - found.box[1] > OVERLAP.wholly:
+            return PERSON  # no arm is so tall
         reaching_in = found.label == PERSON and boxes.is_cut(found.box, below=False)
         odds[found.label] += 0 if reaching_in else NAMING.renaming
         return max(odds, key=odds.__getitem__)

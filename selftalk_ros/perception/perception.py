@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -15,16 +16,19 @@ from selftalk_ros.core.frame import Box, Frame, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
 from selftalk_ros.language import ontology
-from selftalk_ros.language.nouns import is_plural, with_article
 from selftalk_ros.models import vocabulary
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.perception import boxes, evidence, proofs
+from selftalk_ros.perception.activities import Activities
 from selftalk_ros.perception.alignment import Alignment
+from selftalk_ros.perception.background import Background
 from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.changes import ChangeDetector
+from selftalk_ros.perception.crops import Crop, presence_question
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.glance import Glance, Sighting
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
+from selftalk_ros.perception.people import People
 from selftalk_ros.perception.relations import ground_of
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.tracker import Memory, Tracker
@@ -75,6 +79,8 @@ class Perception:
         with self._lock:
             self._views, self._tracker = ViewTracker(), Tracker(self.vocabulary, self._memory)
             self._changes = ChangeDetector(self._tracker, self.vocabulary, self._weights.listed)
+            self._background, self._people = Background(), People()
+            self._activities = Activities(self.vocabulary)
             self._recent: list[Keyframe] = []  # the latest last
             self._examined: Scene | None = None  # that of the latest keyframe
             self._view: View | None = None
@@ -86,11 +92,12 @@ class Perception:
         self._now = now
         begun = self.poll(now) if self._views.leaving else None
         due = self._changes.is_due(now) or self._is_better_placed(frame)
+        due |= now >= self._activities.due
         if self._views.is_repeat(frame.pixels, now) and not due:
             return begun or self.poll(now) or self._scene(frame)
         self._flaw = self._views.see(frame, now)
         if (new := self._views.newest) and self._recent and self._recent[-1].people:
-            self._changes.follow(new.motion)
+            self._people.follow(new.motion)
         if begun := begun or self.poll(now):
             return begun
         watching = new and self._recent and not self._views.leaving
@@ -240,20 +247,51 @@ class Perception:
             screens = [replace(e, box=since.carry(e.box)) for e in shown if e.box and since.overlap]
         glance = Glance(new.frame, self._models, self._ontology, screens)
         with self._lock:
-            self._tracker.forget(new.time, but=self._changes.lingering)
+            self._tracker.forget(new.time, but=self._lingering)
             scene = Scene(new.frame, new.time, view)
             scene, examination, expected = self._track(
                 scene, new.thumbnail, glance, self._tracker, self._recent
             )
+        events = self._follow_people(new.frame, examination)
+        with self._lock:
             sighted = {key: each.thing for key, each in examination.sightings.items()}
-            events = self._changes.update(examination.overlay, sighted, expected)
+            events += self._changes.update(examination.overlay, sighted, expected)
             examination.standing = self._has_stood()
-            scene = self._settled(
-                scene, self._rated(examination, self._changes.lingering), examination
-            )
+            scene = self._settled(scene, self._rated(examination, self._lingering), examination)
             self._examined = replace(scene, time=self._now)
             self._keep(examination.overlay, bool(events))
             return replace(self._examined, events=tuple(self._told(events, scene)))
+
+    def _follow_people(self, frame: Frame, examination: _Examination) -> list[Event]:
+        """The models may be needed, so others are not locked out meanwhile."""
+        crop = cache(lambda box: Crop(frame.pixels, box, self._models, self.vocabulary))
+        here, sightings = examination.overlay.here, examination.sightings
+        humans = {k: e.thing for k, e in sightings.items() if e.thing.label in (PERSON, HAND)}
+        self._background.compare(frame.pixels, here)
+        events = self._people.update(examination.overlay, humans, self._background, crop)
+        maybe = [replace(each, id=key) for key, each in humans.items() if each.label == PERSON]
+        if (box := examination.glance.lying) and not any(boxes.iou(box, e) for e in here.people):
+            maybe.append(Thing(new_id(), PERSON, self._weights.listed, box))
+        events += self._activities.update(here.last.scene_time, self._people.present, maybe, crop)
+        self._background.learn(here, [])
+        with self._lock:
+            lost, gone = self._people.lost, {e.thing.id for e in events if e.kind == "gone"}
+            for key, each in list(sightings.items()):  # someone on the floor is no teddy bear
+                box = key not in humans and each.thing.box
+                mistaken = box and any(boxes.iou(box, e) > OVERLAP.mostly for e in lost.values())
+                if mistaken or key in (*lost, *gone):
+                    del sightings[key]
+            for key in gone:
+                self._tracker.recent.pop(key, None)
+            for each in self._people.present:
+                if track := self._tracker.get(each.id):
+                    self._tracker.put(replace(track, announced=True))
+        return events
+
+    @property
+    def _lingering(self) -> dict[int, Box]:
+        """What the detector has missed in the last keyframe, though it has not been seen to go."""
+        return self._changes.lingering | self._people.lost
 
     def _still(self, scene: Scene, tracker: Tracker, recent: list[Keyframe]) -> Scene:
         frame, view_id, thumbnail = scene.frame, new_id(), Thumbnail(scene.frame.pixels)
@@ -388,7 +426,9 @@ class Perception:
             track = examination.tracker.get(thing.id)
             if not track or track.human or track.listed or thing.id in self._changes.pending:
                 continue
-            worn = people and (not thing.box or boxes.covered(thing.box, people) >= OVERLAP.mostly)
+            unplaced = not thing.detected and self.vocabulary.movable(thing.label)
+            on_them = not thing.box or boxes.covered(thing.box, people) >= OVERLAP.mostly
+            worn = people and (unplaced or on_them)
             if (examination.standing or track.settled) and not (
                 worn and not ground_of(thing, scene)
             ):
@@ -411,7 +451,7 @@ class Perception:
             track = self._tracker.get(event.thing.id)
             thing = next((e for e in scene.things if track and e.id == track.id), None)
             ground = track and self._tracker.get(next(iter(track.grounds), 0))
-            if thing or event.kind != "appeared":
+            if thing or event.kind != "appeared" or event.thing.label == PERSON:
                 yield replace(
                     event, thing=thing or event.thing, ground=ground.label if ground else ""
                 )
@@ -433,7 +473,3 @@ class Perception:
         better = any(e.camera and e.last.shares_space(here.last) for e in same) < bool(here.camera)
         if not same or ((news or better) and not self._changes.pending):
             self._unsaved += [here.impersonal(), *(e.id for e in same[:-1])]
-
-
-def presence_question(noun: str) -> str:
-    return f"{'Are' if is_plural(noun) else 'Is'} there {with_article(noun)}?"

@@ -164,11 +164,11 @@ class Tracker:
         akin, tight = self.akin(known, new.label), known.detected and new.detected
         if known.human != new.human or not (new.label in known.labels or tight):
             return 0.0
-        least = TRACKING.alike if not known.present else TRACKING.unlike * known.pinned
-        if (known.likeness(new) or 1.0) < least:  # another thing has been put where this one was
-            return 0.0
         places, placed = list(self._places(known, overlay)), known.comparable(new) and not new.human
         still = any(same_spot for _, same_spot in places)
+        least = TRACKING.unlike * (known.pinned or not (still or placed))
+        if known.differs(new, least if known.present else TRACKING.alike):
+            return 0.0  # another thing is where this one was
         if still and known.detected and not new.detected:
             return 0.0  # a rough box cannot show that a thing is still in its place
         fits = [boxes.iou(box, thing.box) for box, s in places if thing.box and (s or not placed)]
@@ -189,7 +189,7 @@ class Tracker:
         if not (follows and akin and known.present and known.id in self.recent):
             return 0.0
         apart = boxes.distance(places[0][0], thing.box) if places and thing.box else 1.0
-        return ((known.likeness(new) or 1.0) >= TRACKING.alike) / (2 + apart)
+        return (not known.differs(new)) / (2 + apart)
 
     def _may_have_left(self, track: Track, overlay: Overlay) -> bool:
         """Or else it is only overlooked or hidden, and what has turned up is another."""

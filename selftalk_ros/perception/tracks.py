@@ -225,6 +225,10 @@ class Track:
             return None
         return float((self.looks.astype(np.float32) @ other.looks.astype(np.float32).T).max())
 
+    def differs(self, other: Track, least: float = TRACKING.alike) -> bool:
+        """Whether their looks show them to be two things."""
+        return (likeness := self.likeness(other)) is not None and likeness < least
+
     def comparable(self, other: Track) -> bool:
         """Whether their positions can be held against each other."""
         return bool(self.position and other.position) and self.last.shares_space(other.last)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import logit, softmax
 
 from selftalk_ros.core.frame import Box, Pixels
-from selftalk_ros.models.vocabulary import Vocabulary
+from selftalk_ros.models.vocabulary import ON_FLOOR, Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import Evidence
 
@@ -43,6 +43,8 @@ class Naming:
     poster: float = 0.3
     lead: float = 3.0
     """Round a person on a poster, posters have that share, and so many times a person's."""
+    lying: float = -4.0
+    """The log-odds from which a window is looked at closely, for someone on the floor."""
     room: float = 0.6
     room_match: float = -9.5
     """A room is named from that share, and these log-odds: a close-up is of no room."""
@@ -85,6 +87,10 @@ class Windows:
         self._rooms = vocabulary.rooms
         rooms = np.array([label in self._rooms for label in vocabulary.nouns])
         self._share = softmax(np.where(rooms, -np.inf, self._match), axis=1)
+        lying = embedder.odds(vectors[len(_SMALL) : len(_WINDOWS)], vocabulary.doings[ON_FLOOR])
+        best = len(_SMALL) + int(lying.max(axis=1).argmax())
+        self.lying = _WINDOWS[best] if lying.max() >= NAMING.lying else None
+        """Where someone may lie on the floor. The detector misses many who do."""
         self._best = [each[: len(_WINDOWS)].max(axis=0) for each in (self._match, self._share)]
 
     def evidence(self, label: str, region: Box | None = None) -> Evidence:

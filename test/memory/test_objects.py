@@ -351,7 +351,8 @@ def test_the_map_is_bounded_and_keeps_what_has_a_name(monkeypatch):
     monkeypatch.setitem(object_index.MOST, "objects", 3)
     monkeypatch.setitem(object_index.MOST, "places", 1)
     robot = Robot(ObjectMap())
-    name(robot.objects, robot.visit(FURNISHED, AT_SOFA), "backpack", "my backpack")
+    scene = robot.visit(FURNISHED, AT_SOFA)
+    robot.objects.pin(*labelled(scene, "backpack"), scene)
     robot.objects.saved(robot.objects.unsaved())
     robot.visit([TABLE, RED_MUG], AT_TABLE)
     assert labels(robot.objects) == ["backpack", "mug", "table"]

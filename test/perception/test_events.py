@@ -1,64 +1,12 @@
 """Tracking and events, with a detector that finds things by their colour and can be blinded."""
 
-import cv2
 import numpy as np
 import pytest
+from coloured import CUP, ROOM, person, room, told, watch
 from fakes import no_models, photo
 
-from selftalk_ros.core.frame import Detection, Frame
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.perception.perception import Perception
-
-ROOM = np.repeat(photo("stereo_motorcycle").mean(axis=2, keepdims=True), 3, axis=2).astype(np.uint8)
-COLOURS = {
-    "cup": (250, 200, 0),
-    "person": (0, 60, 220),
-    "tv": (0, 200, 60),
-    "board": (60, 10, 60),
-}
-CUP = ("cup", 200, 300, 60, 70)
-
-
-class ByColour:
-    labels = ("cup", "person", "tv")
-
-    def __init__(self):
-        self.calls = 0
-
-    def detect(self, pixels, nouns):
-        self.calls += 1
-        found = []
-        for label in self.labels:
-            colour = np.array(COLOURS[label])
-            mask = cv2.inRange(pixels, colour - 20, colour + 20)
-            for x, y, across, down, area in cv2.connectedComponentsWithStats(mask)[2][1:].tolist():
-                box = x / 640, y / 480, (x + across) / 640, (y + down) / 480
-                found += [Detection(label, 0.999, box)] * (area > 500)
-        return found
-
-
-def room(*things, shift=0):
-    picture = ROOM.copy()
-    for label, x, y, across, down in things:
-        cv2.rectangle(picture, (x, y), (x + across, y + down), COLOURS[label], -1)
-    return np.roll(picture, shift, axis=1)
-
-
-def person(x):
-    return "person", x, 60, 150, 420
-
-
-def watch(*stretches, step=0.2):
-    """Each stretch is a picture and a number of frames."""
-    models = no_models()
-    models.detector = ByColour()
-    perception = Perception(models)
-    pictures = [picture for picture, count in stretches for _ in range(count)]
-    scenes = [perception.update(Frame(each), i * step) for i, each in enumerate(pictures)]
-    return scenes, [event for scene in scenes for event in scene.events], models.detector
-
-
-def told(events):
-    return [(event.kind, event.thing.label) for event in events]
 
 
 @pytest.mark.parametrize("step", [0.2, 3.0])

@@ -173,4 +173,4 @@ def prepare(preset: Preset) -> None:
     """Does what would slow the first start: works out the vectors of the preset's vocabulary."""
     if preset.embedder:
         vocabulary = read_vocabulary(preset.data_file(FILE_NAME))
-        SiglipEmbedder(preset.embedder, torch.device("cpu")).names(vocabulary.names)
+        SiglipEmbedder(preset.embedder, torch.device("cpu")).names(vocabulary.phrases)

@@ -1,0 +1,103 @@
+"""A part of a frame, shown to the models on its own, where it fills their whole attention."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from selftalk_ros.core.exchange import Answer
+from selftalk_ros.core.frame import Box, Pixels
+from selftalk_ros.core.scene import PERSON
+from selftalk_ros.language.nouns import is_plural, with_article
+from selftalk_ros.models.interfaces import Answering
+from selftalk_ros.models.sharing import free_cores
+from selftalk_ros.models.vocabulary import Vocabulary
+from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
+from selftalk_ros.perception.evidence import HAND
+
+if TYPE_CHECKING:
+    from selftalk_ros.models.loading import Models
+
+MARGIN = 1.3  # times the box's longer side
+
+
+class Shares(NamedTuple):
+    around: float
+    """In the whole crop."""
+    inside: float
+    """In the box alone."""
+
+    @property
+    def mean(self) -> float:
+        return (self.around + self.inside) / 2
+
+
+class Crop:
+    """A square round a box. Each model encodes it once, when it is first needed."""
+
+    def __init__(self, pixels: Pixels, box: Box, models: Models, vocabulary: Vocabulary) -> None:
+        size = np.array(pixels.shape[1::-1])
+        low, high = np.reshape(box, (2, 2)) * size
+        sides = np.clip(MARGIN * (high - low).max(), 1, size)
+        start = np.clip((low + high - sides) / 2, 0, size - sides)
+        (left, top), (right, bottom) = (
+            np.floor(start).astype(int),
+            np.ceil(start + sides).astype(int),
+        )
+        self._pixels = np.ascontiguousarray(pixels[top:bottom, left:right])
+        self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
+        self._models, self._vocabulary = models, vocabulary
+
+    def shares(self, options: Mapping[str, Sequence[str]]) -> dict[str, Shares]:
+        """By the embedder, of each option against the others. An option has several wordings."""
+        if not self._models.embedder:
+            return {}
+        names = [name for wordings in options.values() for name in wordings]
+        firsts = np.cumsum([0, *map(len, options.values())])[:-1]
+        odds = np.maximum.reduceat(self._models.embedder.odds(self._vectors, names), firsts, axis=1)
+        return dict(zip(options, map(Shares._make, softmax(odds, axis=1).T.tolist()), strict=True))
+
+    @cached_property
+    def nouns(self) -> dict[str, float]:
+        """The share of each thing and each kind of background."""
+        nouns = self._vocabulary.nouns.items()
+        shares = self.shares({label: it.names for label, it in nouns if it.section != "rooms"})
+        return {label: each.mean for label, each in shares.items()}
+
+    def share(self, labels: Collection[str]) -> float:
+        return sum(self.nouns.get(label, 0.0) for label in labels)
+
+    def affirms(self, question: str) -> bool:
+        """With no checker, nothing speaks against it."""
+        with free_cores():
+            return not self._models.checker or self._look.affirm([question])[0] > 0
+
+    def answer(self, question: str) -> Answer | None:
+        """The checker's own, if it can give one."""
+        with free_cores():
+            able = self._models.checker and isinstance(self._look, Answering)
+            return self._look.answer([question])[0] if able else None
+
+    @cached_property
+    def shows_someone(self) -> bool:
+        """In doubt, it does."""
+        likely = self.share((PERSON, HAND)) >= OVERLAP.partly
+        return likely or self.affirms(presence_question(PERSON))
+
+    @cached_property
+    def _vectors(self) -> Array:
+        with free_cores():
+            return np.asarray(self._models.embedder.embed(self._pixels, [FRAME, self._inner]))
+
+    @cached_property
+    def _look(self) -> Any:
+        assert self._models.checker
+        return self._models.checker.look(self._pixels)
+
+
+def presence_question(noun: str) -> str:
+    return f"{'Are' if is_plural(noun) else 'Is'} there {with_article(noun)}?"
