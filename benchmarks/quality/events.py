@@ -45,8 +45,8 @@ ACTIVITIES = {
     "having a lie-down": r"\b(lies|lying)\b.* (bed|sofa)",
 }
 POSTURES = r"\b(walk|sit|stand|fall|lie)s?\b"
-HARDER = ("mpfdd_fall_one dim", "mpfdd_fall_one shaken", "mpfdd_fall_one sparse")
-HARDER += ("whirl_hat dim", "whirl_obj shaken", "whirl_fridge shaken", "whirl_obj sparse")
+HARDER = ["mpfdd_fall_one dim", "mpfdd_fall_one shaken", "mpfdd_fall_one sparse"]
+HARDER += ["whirl_hat dim", "whirl_obj shaken", "whirl_fridge shaken", "whirl_obj sparse"]
 # What else a thing of happenings.csv may fairly be called.
 NAMES = {
     "bottle": ("can", "jar", "soap"),

@@ -79,8 +79,8 @@ def _harder(frames: Iterator[Frame], hardship: str) -> Iterator[Frame]:
         elif hardship == "shaken":
             sway = 0.8 * sway + chance.normal(0, [0.4, 3, 3])  # degrees, and pixels each way
             motion = cv2.getRotationMatrix2D((width / 2, height / 2), sway[0], 1.08)
-            motion[:, 2] += sway[1:]
-            pixels = cv2.warpAffine(pixels, motion, (width, height), borderMode=cv2.BORDER_REFLECT)
+            shifted = motion + np.outer(sway[1:], [0, 0, 1])
+            pixels = np.asarray(cv2.warpAffine(pixels, shifted, (width, height)), np.uint8)
         elif number % 7 > 1:
             continue
         yield replace(frame, pixels=pixels)

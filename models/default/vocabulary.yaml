@@ -361,10 +361,8 @@ activities:  # what a person may be doing: the words that are said, then other w
   - eating, eating a meal at a table, eating a snack
   - preparing food, cooking at a stove, chopping vegetables, cutting a cake, making a sandwich
   - washing up, washing dishes at a sink
-  - opening the fridge, looking into an open refrigerator
-  - using the oven, opening an oven, using a microwave
-  - opening a cupboard, opening a drawer
-  - opening a door
+  - opening the fridge, looking in the fridge, opening a refrigerator
+  - using the oven, opening an oven, looking in the oven, using a microwave
   - talking on the phone, holding a phone to their ear
   - looking at a phone, texting on a smartphone, using a phone
   - using a computer, typing on a laptop, using a laptop
@@ -398,8 +396,8 @@ postures:  # never said; they keep someone who does nothing special from being g
   - walking, walking across a room
   - sitting, sitting on a chair, sitting on a sofa, sitting on a bed, sitting at a table
   - sitting on the floor, kneeling on the floor, crouching
-  - bending over, reaching for something
-  - holding something, talking, posing for the camera
+  - bending over, reaching for something, opening a cupboard, opening a drawer, opening a door
+  - holding something, holding clothes, wearing a jacket, talking, posing for the camera
 
 tops:  # things stand on these; seats and people only stand beside them
   - table, coffee table, desk, counter, nightstand

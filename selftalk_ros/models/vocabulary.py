@@ -72,7 +72,7 @@ class Vocabulary:
 
     @cached_property
     def phrases(self) -> tuple[str, ...]:
-        """All that the embedder is given."""
+        """All that the embedder is given: the names first, and the wordings of `ON_FLOOR` last."""
         return *self.names, *(each for line in self.doings.values() for each in line)
 
     def label_of(self, name: str) -> str | None:

@@ -16,7 +16,6 @@ from selftalk_ros.core.scene import Event, Thing
 from selftalk_ros.models.vocabulary import ON_FLOOR, Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.crops import Crop
-from selftalk_ros.perception.views import VIEWING
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,9 @@ class Acting:
     """The least share of an activity that the checker names, and its least confidence in it."""
     lying: float = 1.5
     """For so long, someone must be seen on the floor."""
+    retry: float = 0.5
     pause: float = 8.0
-    """The longest before the checker is asked again about what it has refused."""
+    """The shortest and the longest before the checker is asked again about what it refused."""
     doing_again: float = 120.0
     lying_again: float = 20.0
     """What has stopped for so long is news again."""
@@ -56,7 +56,7 @@ class _Spell:
     def may_ask(self, now: float) -> bool:
         """Each refusal holds for longer."""
         if may := now >= self.ripe and not self.told:
-            self.ripe = now + min(max(now - self.since, VIEWING.settling), ACTING.pause)
+            self.ripe = now + min(max(now - self.since, ACTING.retry), ACTING.pause)
         return may
 
 
@@ -77,6 +77,7 @@ class Activities:
         """When it wants another look, though nothing may have moved."""
         self._vocabulary = vocabulary
         self._spells: dict[str, _Spell] = {}
+        self._just_seen: set[str] = set()
 
     def update(
         self,
@@ -100,10 +101,11 @@ class Activities:
             elif what in looks:
                 spell.stopped = math.inf
         self.due = math.inf
-        events = (
+        events = [
             (self._of_floor if what == ON_FLOOR else self._of_activity)(now, look)
             for what, look in looks.items()
-        )
+        ]
+        self._just_seen = set(looks)
         return [each for each in events if each]
 
     def _look(self, thing: Thing, crop: Crop, people: Sequence[Thing]) -> _Look | None:
@@ -127,30 +129,29 @@ class Activities:
 
     def _of_activity(self, now: float, look: _Look) -> Event | None:
         spell = self._spells.setdefault(look.what, _Spell(now, now))
-        if not spell.may_ask(now):
-            return None
-        what = self._named(look)
-        if not what and look.share >= ACTING.plain:
-            if now == spell.since:
-                self.due = min(self.due, spell.ripe)
-            elif look.crop.affirms(f"Is the person {look.what}?"):
-                what = look.what
+        plain, twice = look.share >= ACTING.plain, look.what in self._just_seen
+        what = None
+        if spell.may_ask(now) and not (what := self._named(look)) and plain and twice:
+            what = look.what if look.crop.affirms(f"Is the person {look.what}?") else None
+        if plain and not (twice or what or spell.told):
+            spell.ripe = self.due = min(self.due, now + ACTING.retry)
         if not what or (spell := self._spells.setdefault(what, _Spell(now, now))).told:
             return None
         spell.told = True
         return Event("activity", look.thing, now, activity=what)
 
     def _named(self, look: _Look) -> str | None:
-        """The activity whose wording holds the checker's answer, unless a posture's does too."""
-        answer = look.crop.answer("What is the person doing?")
-        if not (answer and answer.text) or (answer.confidence or 1.0) < ACTING.named:
-            return None
-        words, doings = set(answer.text.lower().split()), self._vocabulary.doings
-        meant = [what for what in doings if any(words <= {*e.split()} for e in doings[what])]
-        if not (meant and look.doing.keys() >= {*meant}):
-            return None
-        what = max(meant, key=look.doing.__getitem__)
-        return what if look.doing[what] >= ACTING.named else None
+        """The activity whose wording holds an answer of the checker's, unless a posture's does."""
+        doings = self._vocabulary.doings
+        for answer in look.crop.answers("What is the person doing?"):
+            words = set(answer.text.lower().split())
+            meant = {what for what in doings if any(words <= {*e.split()} for e in doings[what])}
+            if meant and meant <= look.doing.keys() and (answer.confidence or 1) >= ACTING.named:
+                what = max(meant, key=look.doing.__getitem__)
+                # A word that fits several, such as "cleaning", is often a guess.
+                if look.doing[what] >= (ACTING.named if len(meant) == 1 else ACTING.plain):
+                    return what
+        return None
 
 
 def _flatness(thing: Thing) -> float:

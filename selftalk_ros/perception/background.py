@@ -34,7 +34,8 @@ class Background:
     def compare(self, pixels: Pixels, here: Keyframe) -> None:
         assert here.thumbnail
         scale = min(1.0, LONGEST_SIDE / max(pixels.shape))
-        self.now = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        self.now = np.asarray(small, np.uint8)
         self.foreground, self._blocked = None, False
         if self.before.shape != self.now.shape:
             return

@@ -176,8 +176,8 @@ class ChangeDetector:
         return replace(self._event(kind, track, box, witness), again=again)
 
     def _is_credible(self, track: Track) -> bool:
-        """Whether it is established, or would be by having arrived."""
-        return replace(track, announced=True).belief >= self._established
+        """Whether it is established, or would be by having arrived with no one in the way."""
+        return replace(track, announced=not self._here.people).belief >= self._established
 
     def _witness(self, track: Track, box: Box) -> Keyframe | None:
         """The keyframe from before the thing was first seen that shows its place empty."""

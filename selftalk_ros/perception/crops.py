@@ -18,6 +18,7 @@ from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
 from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.thumbnail import brightened
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
@@ -48,7 +49,7 @@ class Crop:
             np.floor(start).astype(int),
             np.ceil(start + sides).astype(int),
         )
-        self._pixels = np.ascontiguousarray(pixels[top:bottom, left:right])
+        self._pixels = brightened(np.ascontiguousarray(pixels[top:bottom, left:right]))
         self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
         self._models, self._vocabulary = models, vocabulary
 
@@ -76,11 +77,12 @@ class Crop:
         with free_cores():
             return not self._models.checker or self._look.affirm([question])[0] > 0
 
-    def answer(self, question: str) -> Answer | None:
-        """The checker's own, if it can give one."""
+    def answers(self, question: str) -> list[Answer]:
+        """The checker's own, if it can give any, the likeliest first."""
         with free_cores():
             able = self._models.checker and isinstance(self._look, Answering)
-            return self._look.answer([question])[0] if able else None
+            best = self._look.answer([question]) if able else []
+        return [each for first in best for each in (first, *first.rivals)]
 
     @cached_property
     def shows_someone(self) -> bool:

@@ -19,6 +19,7 @@ from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.evidence import HAND, Evidence, Weights
+from selftalk_ros.perception.thumbnail import brightened
 from selftalk_ros.perception.tracks import BELIEVING
 from selftalk_ros.perception.windows import NAMING, Windows
 
@@ -51,6 +52,7 @@ class Glance:
     ) -> None:
         self._ontology, self._vocabulary = ontology, ontology.vocabulary
         self._geometry, self._known = frame.geometry, set[str]()
+        pixels = brightened(frame.pixels)
         found: list[Detection] = []
         if detector := frame.detections or models.detector:
             names = set(map(str.lower, detector.labels or self._vocabulary.labels))
@@ -59,7 +61,7 @@ class Glance:
             if frame.detections:
                 detected = frame.detections.found
             else:
-                detected = models.detector.detect(frame.pixels, self._vocabulary.labels)
+                detected = models.detector.detect(pixels, self._vocabulary.labels)
             for each in sorted(detected, key=lambda each: -each.score):
                 label = self._label_of(each.label)
                 # One that repeats a better one is a part of that, or a group of them.
@@ -69,7 +71,7 @@ class Glance:
         self.windows: Windows | None = None
         if models.embedder:
             regions = [each.box for each in found[:MOST_BOXES]]
-            self.windows = Windows(models.embedder, self._vocabulary, frame.pixels, regions)
+            self.windows = Windows(models.embedder, self._vocabulary, pixels, regions)
         sure = (each for each in found if each.score >= NAMING.screen)
         self._screens = [
             *screens,
@@ -178,8 +180,6 @@ class Glance:
             label: self.windows.evidence(label, found.box)["match"]
             for label in sorted(self._vocabulary.alike(found.label) - self._known | {found.label})
         }
-        if found.label == PERSON and found.box[3] - found.box[1] > OVERLAP.wholly:
-            return PERSON  # no arm is so tall
         reaching_in = found.label == PERSON and boxes.is_cut(found.box, below=False)
         odds[found.label] += 0 if reaching_in else NAMING.renaming
         return max(odds, key=odds.__getitem__)

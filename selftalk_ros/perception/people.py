@@ -68,10 +68,11 @@ class People:
         for key, thing in sorted(sighted.items(), key=lambda each: -each[1].confidence):
             if not (box := thing.box):
                 continue
-            sure = thing.label == PERSON and thing.confidence >= VISITING.sure
+            whole = thing.label == PERSON or box[3] - box[1] > OVERLAP.wholly  # no arm is so tall
+            sure = whole and thing.confidence >= VISITING.sure
             visitor = earlier.get(key)
-            if visitor and not sure and _is_background(box, background):
-                missing[key] = visitor  # the track has slipped onto a thing
+            if not sure and _is_background(box, background):  # the detector has slipped
+                missing |= {key: visitor} if visitor else {}
                 continue
             # The tracker takes someone who has changed their shape, or was hidden, for another.
             known = [each for each in missing if missing[each].established]
@@ -121,19 +122,21 @@ class People:
             return False
         box, trail = since.carry(visitor.box) if since.overlap else visitor.box, visitor.trail
         found = [e.box for e in self._visitors.values() if e.established and e.keyframe is here]
-        if max(boxes.covered(box, found), boxes.covered(trail, found)) > OVERLAP.mostly:
-            return False  # a second box on one person, or someone behind another
         if boxes.within(box, boxes.FRAME) < OVERLAP.mostly:
             return False  # the camera has turned away
-        stayed = since.differs is not None and boxes.share(since.differs, box) < OVERLAP.partly / 2
+        hidden = max(boxes.covered(box, found), boxes.covered(trail, found)) > OVERLAP.mostly
+        unchanged = (
+            since.differs is not None and boxes.share(since.differs, box) < OVERLAP.partly / 2
+        )
         shapes = [
             each
-            for each in patches(foreground & ~boxes.mask(found, foreground.shape))
+            for each in patches(foreground & ~boxes.mask(map(boxes.grown, found), foreground.shape))
             if boxes.area(each) >= OVERLAP.partly * boxes.area(box) / 2
         ]
         places = sorted(shapes, key=lambda each: not boxes.iou(each, trail))[:1]
-        if not background.knows(box):  # so they may lie partly where they stood
+        if not (hidden or background.knows(box)):  # so they may lie partly where they stood
             places = [boxes.union([box, *(places or [trail])])]
+        stayed = unchanged and not hidden
         place = box if stayed else next((e for e in places if crop(e).shows_someone), None)
         if place:
             self.lost[key] = place = boxes.intersection(place, boxes.FRAME)
@@ -141,6 +144,8 @@ class People:
             self._visitors[key] = replace(
                 visitor, thing=thing, keyframe=here, box=place, trail=place
             )
+            return False
+        if hidden:  # a second box on one person, or someone behind another
             return False
         # One who sinks out of sight, behind a bed or below the frame, has not gone anywhere.
         return trail[1] < boxes.centre(box)[1] or boxes.is_cut(trail, below=False)

@@ -277,14 +277,14 @@ class Perception:
         with self._lock:
             lost, gone = self._people.lost, {e.thing.id for e in events if e.kind == "gone"}
             for key, each in list(sightings.items()):  # someone on the floor is no teddy bear
-                box = key not in humans and each.thing.box
+                box = None if key in humans else each.thing.box
                 mistaken = box and any(boxes.iou(box, e) > OVERLAP.mostly for e in lost.values())
                 if mistaken or key in (*lost, *gone):
                     del sightings[key]
             for key in gone:
                 self._tracker.recent.pop(key, None)
-            for each in self._people.present:
-                if track := self._tracker.get(each.id):
+            for person in self._people.present:
+                if track := self._tracker.get(person.id):
                     self._tracker.put(replace(track, announced=True))
         return events
 

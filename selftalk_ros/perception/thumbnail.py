@@ -21,6 +21,8 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 class Quality:
     dark: float = 20
     """The grey level that the brightest hundredth of a usable frame exceeds."""
+    dim: float = 110
+    """The same for one that the models are shown as it is."""
     edge: float = 0.14
     """The step in log brightness that counts as an edge."""
     detail: float = 0.025
@@ -114,6 +116,13 @@ class Thumbnail:
         if regions.std() < QUALITY.coherence * self.grey.std():
             return "noisy"
         return "blurred" if self.sharpness < QUALITY.sharpness else None
+
+
+def brightened(pixels: Pixels) -> Pixels:
+    """A dim picture, as if it had been exposed for longer."""
+    brightest = max(float(np.percentile(pixels[::8, ::8], 99)), QUALITY.dark)
+    gain = 2 * QUALITY.dim / brightest
+    return cv2.convertScaleAbs(pixels, alpha=gain) if brightest < QUALITY.dim else pixels  # type: ignore[return-value]
 
 
 def close_up(pixels: Pixels, box: Box) -> Pixels:

@@ -82,12 +82,13 @@ class Windows:
         self.vector = vectors[self._rows[boxes.FRAME]].copy()
         """Of the whole picture."""
         firsts = np.cumsum([0, *(len(noun.names) for noun in vocabulary.nouns.values())])[:-1]
-        self._match = np.maximum.reduceat(embedder.odds(vectors, vocabulary.names), firsts, axis=1)
+        odds = embedder.odds(vectors, vocabulary.phrases)  # so all are learnt at the first glance
+        self._match = np.maximum.reduceat(odds[:, : len(vocabulary.names)], firsts, axis=1)
         self._columns = {label: column for column, label in enumerate(vocabulary.nouns)}
         self._rooms = vocabulary.rooms
         rooms = np.array([label in self._rooms for label in vocabulary.nouns])
         self._share = softmax(np.where(rooms, -np.inf, self._match), axis=1)
-        lying = embedder.odds(vectors[len(_SMALL) : len(_WINDOWS)], vocabulary.doings[ON_FLOOR])
+        lying = odds[len(_SMALL) : len(_WINDOWS), -len(vocabulary.doings[ON_FLOOR]) :]
         best = len(_SMALL) + int(lying.max(axis=1).argmax())
         self.lying = _WINDOWS[best] if lying.max() >= NAMING.lying else None
         """Where someone may lie on the floor. The detector misses many who do."""
