@@ -79,6 +79,10 @@ class CachedModel:
     def openers(self) -> Sequence[str]:
         return tuple(self.cache.one([self.identity, "openers"], lambda: self.real.openers))
 
+    def chat(self, *arguments: Any) -> None:
+        """Not cached: it hands on its reply piece by piece."""
+        self.real.chat(*arguments)
+
     def detect(self, pixels: Pixels, nouns: Sequence[str]) -> list[Detection]:
         key = [self.identity, "detect", _picture(pixels), [] if self.labels else nouns]
         found = self.cache.one(key, lambda: self.real.detect(pixels, nouns))

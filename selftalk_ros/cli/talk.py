@@ -12,7 +12,6 @@ import click
 
 from selftalk_ros.cli import options
 from selftalk_ros.cli.output import Output, note, open_output, open_store, progress, warn
-from selftalk_ros.core.exchange import is_wanted
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime import loading
 
@@ -97,6 +96,7 @@ def _read(
     output: Output,
     keep: Keep | None,
 ) -> None:
+    from selftalk_ros.core.exchange import is_wanted
     from selftalk_ros.runtime.recording import talk_about_pictures, talk_about_recording
 
     talk_about = talk_about_pictures if source.kind == "image" else talk_about_recording
@@ -112,6 +112,7 @@ def _read(
 
 def _watch(pipeline: Pipeline, source: Source, settings: Settings, output: Output) -> None:
     """A live camera gets the node's own companion, with its pauses and its share of the CPU."""
+    from selftalk_ros.core.exchange import is_wanted
     from selftalk_ros.runtime.companion import Companion
     from selftalk_ros.runtime.watcher import Capture
 

@@ -117,13 +117,15 @@ class ChatModel:
 
     def elaborate(self, remark: Exchange, scene: Scene) -> Exchange:
         """Its own remark with a whole sentence for an answer, if that keeps to the checked one."""
-        if not remark.answer or remark.certainty not in ("sure", "unsure"):
+        if not (remark.fact and remark.fact.value) or remark.certainty not in ("sure", "unsure"):
             return remark
         prompt = ELABORATE.format(question=remark.question, answer=remark.answer)
         sentences = self._sentences([Message("user", prompt)], scene.frame.pixels, lambda: False)
         with suppress(ServerError), closing(sentences):
             sentence = self._tactful(next(sentences, ""), scene) or ""
-            words, checked = (set(re.findall(r"\w+", e.lower())) for e in (sentence, remark.answer))
+            words, checked = (
+                set(re.findall(r"\w+", e.lower())) for e in (sentence, remark.fact.value)
+            )
             if checked - {"a", "an", "the"} < words and len(words) > 3 and sentence.endswith("."):
                 if remark.certainty != "sure" and not sentence.startswith("I think"):
                     sentence = f"{sentence[:-1]}, I think."

@@ -226,6 +226,6 @@ def test_its_own_answer_is_a_sentence_if_that_keeps_to_the_check(server, tmp_pat
     server.script = lambda it: completion(written) if it.body.get("stream") else kitchen(it.body)
     preset = preset_of(tmp_path, server.url, chat="asker")
     robot = pipeline(load_models(Settings(model=preset, device="cpu"), print))
-    mug = next(each for each in talk_about(robot, photo("coffee")) if each.answer == "mug")
+    mug = next(each for each in talk_about(robot, photo("coffee")) if each.fact.value == "mug")
     assert mug.utterance.endswith("? A mug stands beside a spoon, I think.") == kept
     assert "vase" not in mug.utterance

@@ -76,7 +76,8 @@ async function send(text, about) {
     $(".answer", row).textContent = reply.message;
     const found = reply.observations?.slice(0, MOST_OBSERVATIONS) ?? [];
     $("ul", row).append(...found.map(observation));
-    if (!found.length) setTimeout(() => removeRow(row), SHOWN);
+    const chat = reply.exchange.answer === reply.message; // which the talk does not keep
+    if (!found.length && !chat) setTimeout(() => removeRow(row), SHOWN);
   } catch (error) {
     showFailure(row, error, text, about);
   }
