@@ -18,7 +18,6 @@ from selftalk_ros.core.errors import SelfTalkError, ServerError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
 from selftalk_ros.runtime import loading
-from selftalk_ros.talk.request import Request
 
 if TYPE_CHECKING:
     from selftalk_ros.core.scene import Scene
@@ -46,6 +45,7 @@ def ask(
 ) -> None:
     """Answer a QUESTION about an IMAGE, or a table of them."""
     from selftalk_ros.sources.pictures import read_frame
+    from selftalk_ros.talk.request import Request
 
     settings = Settings(**values)
     text = " ".join(question).strip()

@@ -90,6 +90,7 @@ class Companion:
         self._exchanges = 0
         self._replying = False
         self._interruptions = 0  # each ends the replies that a chat model owes
+        self._command: Future[Turn] | None = None  # the latest such, which needs no model
         self._floor = threading.Lock()  # held by the thread that is about to say something
         self._stopping = threading.Event()
         self._threads = [
@@ -162,7 +163,10 @@ class Companion:
                 f"There is nothing to look at: no frame has come in the last "
                 f"{max_age(self.settings):g} s (max_age)."
             )
-        self._interruptions += self._pipeline.conversation.interrupts(request.text)
+        if told and self._pipeline.conversation.interrupts(request.text):
+            self._interruptions += 1
+            self._command = self._queue.add(lambda: self._reply(request, None, None, -1))
+            return self._command
         count = self._interruptions
         return self._queue.add(lambda: self._reply(request, snapshot, then, count))
 
@@ -210,7 +214,7 @@ class Companion:
         )
 
     def watch(self) -> None:
-        """An event is told from here, so that it need not wait for a slow thought to end."""
+        """An event is told and a command obeyed from here, so as not to wait for a slow thought."""
         self._watcher.examine(self.settings)
         scene = self._watcher.scene
         self._pacer.has_company = bool(scene and any(t.label == PERSON for t in scene.things))
@@ -220,7 +224,9 @@ class Companion:
             self._tell_news()
         if self._floor.acquire(blocking=False):
             try:
-                if self._may_speak():
+                if self._queue.next is self._command is not None:
+                    self._serve()
+                elif self._may_speak():
                     self._tell_news()
             finally:
                 self._floor.release()
@@ -234,7 +240,10 @@ class Companion:
         self._keep_watch()
         self._speak()
         if self.self_talk and not (self.listener and self.listener.hearing):
+            interruptions = self._interruptions
             self._musing.think(self.settings)
+            if self._interruptions != interruptions:  # a lesson may have been undone meanwhile
+                self._musing.forget()
             self._speak()
 
     def _keep_watch(self) -> None:

@@ -25,6 +25,11 @@ class RequestQueue:
         self._lock = threading.Lock()
         self._closed = False
 
+    @property
+    def next(self) -> Future[Turn] | None:
+        with self._lock:
+            return self.waiting[0][1] if self.waiting else None
+
     def add(self, job: Callable[[], Turn]) -> Future[Turn]:
         future: Future[Turn] = Future()
         with self._lock:

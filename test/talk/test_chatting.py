@@ -23,6 +23,7 @@ from selftalk_ros.models.backends.server import Server
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import read_preset
 from selftalk_ros.runtime.companion import Companion
+from selftalk_ros.runtime.watcher import Capture
 from selftalk_ros.talk.chatting import LIMITS
 from selftalk_ros.talk.request import Request
 
@@ -138,6 +139,18 @@ def test_distress_mute_and_undo_do_not_wait_for_it(companion, server, words, int
         with pytest.raises(SelfTalkError, match="broken off"):
             each.result(10)
     assert len(server.requests) == 1
+
+
+def test_nor_does_mute_wait_for_a_thought_that_hangs(robot, companion):
+    thinking, freed = threading.Event(), threading.Event()
+    robot.talker.think = lambda scene: thinking.set() or (freed.wait(60) and None)
+    while not thinking.wait(0.1):
+        companion.offer(Capture(photo("coffee").view, "eye", 1))
+    try:
+        assert companion.submit(Request("be quiet")).result(10).intent == "quiet"
+        assert robot.store.muted
+    finally:
+        freed.set()
 
 
 @pytest.mark.parametrize(

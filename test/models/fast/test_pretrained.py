@@ -280,7 +280,7 @@ def assert_agrees(reference, device, **options):
                 assert ours.confidence == pytest.approx(theirs.confidence, abs=0.1)
         there, missing = sight.affirm(["Is there a cup?", "Is there a dog?"])
         assert there > 0 > missing
-    assert "cup" in " ".join(model.look(CUP).ask_about(["a cup"], ["What color is the"] * 5, 0))
+    assert "cup" in " ".join(model.look(CUP).ask_about(["a cup"], [], ["What color is the"] * 5, 0))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
