@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import base64
 import io
+import json
 import os
 import sys
+import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from benchmarks import llama
+from benchmarks import llama, merged
 from benchmarks.measuring import WARM_UP, peak_gigabytes, photograph, plain_avx2
 from selftalk_ros.core.exchange import Origin
 from selftalk_ros.core.frame import Frame, Pixels
@@ -24,12 +28,7 @@ from selftalk_ros.sources.decode import read_image
 from training.command import say
 
 EXCHANGES = 5
-# The peers get first words and stop at the question mark, as we do. Left free, they describe the
-# picture at length, which would only make them slower. They make no checks.
-ASK = "Ask a question."
-OPENERS = ("What is on the", "What color is the", "Where is the", "How many", "Is the")
-BRIEFLY = "\nGive a very brief answer."
-QUESTION_TOKENS, ANSWER_TOKENS = 10, 8
+TOKENS = 40  # at most, for one exchange
 TILE = 512
 
 
@@ -39,6 +38,8 @@ class Job:
     settings: Settings
     images: list[Path]
     avx2_only: bool = False
+    ours: Sequence[Timing] = ()
+    """Our talk about each image. A peer is told of the same things, and says as much."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,11 @@ class Timing:
     talk: list[str]
     from_asker: int = EXCHANGES
     """How many of the questions a model wrote."""
+    things: Sequence[str] = ()
 
     @property
     def first(self) -> float:
         return self.moments[0] if self.moments else self.total
-
-    @property
-    def five(self) -> float:
-        """A view that ran out of things to say gains nothing by it: its time is scaled up."""
-        return self.total * EXCHANGES / max(len(self.moments), 1)
 
 
 @dataclass
@@ -84,6 +81,8 @@ class Contender:
         self.pid = os.getpid()
         self.start_up: float | None = None
         self.stages: dict[str, float] = {}
+        self.things: Sequence[str] = ()
+        """Those in view, which ours finds and a peer is told."""
 
     def talk(self, pixels: Pixels, count: int) -> Iterator[tuple[str, Origin]]:
         """Exchanges about a new view. Afterwards, `stages` holds where their time went."""
@@ -107,12 +106,16 @@ class Ours(Contender):
         self._pipeline = Pipeline(models, MemoryStore(None, settings, say), settings.seed)
 
     def talk(self, pixels: Pixels, count: int) -> Iterator[tuple[str, Origin]]:
+        from selftalk_ros.language import nouns
+        from selftalk_ros.talk.proposing import told
+
         talker = self._pipeline.talker
         before, began = dict(talker.seconds), time.monotonic()
         scene = self._pipeline.look(Frame(pixels))
         self.stages = {"detect": time.monotonic() - began}
         for exchange in talker.talk(scene, count):
             yield exchange.utterance, exchange.origin
+        self.things = [nouns.with_article(each) for each in told(scene)]
         self.stages |= {stage: now - before[stage] for stage, now in talker.seconds.items() if now}
 
     def finish_loading(self) -> None:
@@ -120,29 +123,30 @@ class Ours(Contender):
 
 
 class Peer(Contender):
-    """Asks and answers in turn, one call each."""
+    """Our asker writes questions and answers in one go, as it was trained to, unchecked."""
 
     def talk(self, pixels: Pixels, count: int) -> Iterator[tuple[str, Origin]]:
-        picture = Image.fromarray(pixels)
+        picture, said = Image.fromarray(pixels), list[str]()
         picture.thumbnail((TILE, TILE))
-        complete = self.look(picture)
-        self.stages = {"ask": 0.0, "answer": 0.0}
-        for opener in OPENERS[:count]:
-            began = time.monotonic()
-            question = f"{opener} {complete(ASK, opener).removeprefix(opener).strip(' ?')}?"
-            asked = time.monotonic()
-            answer = complete(question + BRIEFLY, "")
-            self.stages["ask"] += asked - began
-            self.stages["answer"] += time.monotonic() - asked
-            yield f"{question} {answer.strip()}", "asker"
+        text = ""
+        with closing(
+            self.write(picture, f"I see {', '.join(self.things) or 'little'}.", count)
+        ) as pieces:
+            for piece in pieces:
+                *lines, text = (text + piece).split("\n")
+                for line in filter(lambda each: "?" in each, lines):
+                    said.append(line)
+                    yield line, "asker"
+                    if len(said) == count:
+                        return
 
-    def look(self, picture: Image.Image) -> Callable[[str, str], str]:
-        """A function of a prompt and an opener. It samples after an opener, and else is greedy."""
+    def write(self, picture: Image.Image, beginning: str, count: int) -> Generator[str]:
+        """Carries on the reply, for so many exchanges at the least."""
         raise NotImplementedError
 
 
 class Stock(Peer):
-    """The model card's way, with image splitting off, in the quickest float type of the device."""
+    """transformers, with image splitting off, in the quickest float type of the device."""
 
     def __init__(self, settings: Settings, stack: ExitStack) -> None:
         import torch
@@ -156,76 +160,90 @@ class Stock(Peer):
         logging.set_verbosity_error()
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
-        device = choose_device(settings.device, print)
-        folder = llama.WEIGHTS.fetch()
-        self._processor = AutoProcessor.from_pretrained(
-            folder, do_image_splitting=False, size={"longest_edge": TILE}
-        )
+        folder = merged.write_asker(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        began, device = time.monotonic(), choose_device(settings.device, print)
+        self._processor = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
         self._model: Any = AutoModelForImageTextToText.from_pretrained(
             folder, dtype=precision(device)
         )
         self._model.to(device)
+        self.start_up = time.monotonic() - began
 
-    def look(self, picture: Image.Image) -> Callable[[str, str], str]:
-        processor, model = self._processor, self._model
-        ends = processor.tokenizer.convert_tokens_to_ids(["<end_of_utterance>", "?", "."])
+    def write(self, picture: Image.Image, beginning: str, count: int) -> Generator[str]:
+        from transformers import StoppingCriteriaList, TextIteratorStreamer
 
-        def complete(text: str, opener: str) -> str:
-            content = [{"type": "image"}, {"type": "text", "text": text}]
-            prompt = processor.apply_chat_template(
-                [{"role": "user", "content": content}], add_generation_prompt=True
-            )
-            inputs = processor(
-                text=f"{prompt} {opener}".strip(), images=[picture], return_tensors="pt"
-            )
-            tokens = model.generate(
-                **inputs.to(model.device, model.dtype),
-                max_new_tokens=QUESTION_TOKENS if opener else ANSWER_TOKENS,
-                do_sample=bool(opener),
-                eos_token_id=ends,
-            )
-            new = tokens[0, inputs["input_ids"].shape[1] :]
-            return str(processor.decode(new, skip_special_tokens=True))
-
-        return complete
+        processor, model, enough = self._processor, self._model, threading.Event()
+        content = [{"type": "image"}, {"type": "text", "text": _instruction()}]
+        prompt = processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
+        )
+        inputs = processor(text=f"{prompt} {beginning}", images=[picture], return_tensors="pt")
+        streamer = TextIteratorStreamer(processor.tokenizer, skip_prompt=True, timeout=300)
+        options = {"do_sample": True, "streamer": streamer}
+        options |= dict.fromkeys(("min_new_tokens", "max_new_tokens"), TOKENS * count)
+        options["stopping_criteria"] = StoppingCriteriaList([lambda *_, **__: enough.is_set()])
+        inputs = {**inputs.to(model.device, model.dtype), **options}
+        (writer := threading.Thread(target=model.generate, kwargs=inputs)).start()
+        try:
+            yield from streamer
+        finally:
+            enough.set()
+            writer.join()
 
 
 class Llama(Peer):
-    """Memory and start-up are the server's alone."""
+    """In Q8_0, at the 256 pixels that our asker looks at. Memory and start-up are the server's."""
+
+    models = llama.ASKER
 
     def __init__(self, settings: Settings, stack: ExitStack) -> None:
         import httpx2
 
         super().__init__(settings, stack)
-        server = stack.enter_context(llama.serving(settings.threads))
+        server = stack.enter_context(llama.serving(settings.threads, models=self.models))
         self.pid, self.start_up = server.pid, server.start_up
         self._client = httpx2.Client(base_url=server.url, timeout=300, trust_env=False)
 
-    def look(self, picture: Image.Image) -> Callable[[str, str], str]:
+    def write(self, picture: Image.Image, beginning: str, count: int) -> Generator[str]:
         jpeg = io.BytesIO()
         picture.save(jpeg, "JPEG", quality=90)
         url = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+        content = [
+            {"type": "image_url", "image_url": {"url": url}},
+            {"type": "text", "text": _instruction()},
+        ]
+        request = {
+            "messages": [
+                {"role": "user", "content": content},
+                {"role": "assistant", "content": beginning},
+            ],
+            "max_tokens": TOKENS * count,
+            "ignore_eos": True,
+            "seed": self.settings.seed,
+            "stream": True,
+        }
+        with self._client.stream("POST", "chat/completions", json=request) as reply:
+            for line in reply.raise_for_status().iter_lines():
+                if line.startswith("data: {"):
+                    yield json.loads(line[6:])["choices"][0]["delta"].get("content") or ""
 
-        def complete(text: str, opener: str) -> str:
-            image = {"type": "image_url", "image_url": {"url": url}}
-            asking = {"role": "user", "content": [image, {"type": "text", "text": text}]}
-            request = {
-                "messages": [asking, *[{"role": "assistant", "content": opener}] * bool(opener)],
-                "max_tokens": QUESTION_TOKENS if opener else ANSWER_TOKENS,
-                "temperature": 0.9 if opener else 0,
-                "seed": self.settings.seed,
-                "stop": ["?", "."],
-            }
-            reply = self._client.post("chat/completions", json=request).raise_for_status()
-            return str(reply.json()["choices"][0]["message"]["content"]).strip()
 
-        return complete
+class LlamaAsPublished(Llama):
+    """At the model's own 512 pixels, which is what llama.cpp's converter makes of it."""
+
+    models = llama.ASKER_AS_PUBLISHED
+
+
+def _instruction() -> str:
+    from selftalk_ros.models.fast.smolvlm import INSTRUCTION
+
+    return INSTRUCTION
 
 
 def perform(job: Job, spawned: float) -> Run:
     """Loads, warms up on another picture, and times each view. `spawned` is `time.monotonic()`."""
     with ExitStack() as stack:
-        if job.avx2_only and job.contender is not Llama:
+        if job.avx2_only and not issubclass(job.contender, Llama):
             stack.enter_context(plain_avx2())
         contender = job.contender(job.settings, stack)
         ready = time.monotonic()
@@ -235,15 +253,18 @@ def perform(job: Job, spawned: float) -> Run:
         run.first_exchange = run.start_up + time.monotonic() - ready
         list(warm_up)
         contender.finish_loading()
-        for image in job.images:
+        for image, ours in zip_longest(job.images, job.ours):
+            count = max(1, len(ours.moments)) if ours else EXCHANGES
+            contender.things = ours.things if ours else ()
             pixels, moments, talk, from_asker = read_image(image), [], [], 0
             began = time.monotonic()
-            for utterance, origin in contender.talk(pixels, EXCHANGES):
+            for utterance, origin in contender.talk(pixels, count):
                 moments.append(time.monotonic() - began)
                 talk.append(utterance)
                 from_asker += origin == "asker"
             total = time.monotonic() - began
-            run.views.append(Timing(image.name, moments, total, contender.stages, talk, from_asker))
+            said = contender.stages, talk, from_asker, contender.things
+            run.views.append(Timing(image.name, moments, total, *said))
         run.gigabytes = peak_gigabytes(contender.pid)
         if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
             run.gpu_gigabytes = torch.cuda.max_memory_reserved() / 1e9

@@ -22,9 +22,11 @@ from selftalk_ros.models.weights import HubWeights
 WEIGHTS = HubWeights(
     "HuggingFaceTB/SmolVLM-500M-Instruct", "753c1752602b5e739af7a7fa6947a635051897a3"
 )
-"""What the peers run."""
+"""What the tests of a model server run."""
 PROGRAM = "build/bin/llama-server"
 MODEL, PROJECTOR = "smolvlm-q8_0.gguf", "mmproj-smolvlm-q8_0.gguf"
+ASKER = "asker-q8_0.gguf", "mmproj-asker-256-q8_0.gguf"
+ASKER_AS_PUBLISHED = ASKER[0], "mmproj-asker-512-q8_0.gguf"
 LOADING_SECONDS = 120
 BEYOND_AVX2 = re.compile("AVX512|AVX_VNNI|AMX")
 
@@ -71,12 +73,14 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(threads: int, port: int = 0, key: str = "") -> Iterator[Server]:
+def serving(
+    threads: int, port: int = 0, key: str = "", models: tuple[str, str] = (MODEL, PROJECTOR)
+) -> Iterator[Server]:
     """One slot, whose prompt cache keeps the picture from one request to the next."""
     port = port or free_port()
     options = {
-        "--model": folder() / MODEL,
-        "--mmproj": folder() / PROJECTOR,
+        "--model": folder() / models[0],
+        "--mmproj": folder() / models[1],
         "--host": "127.0.0.1",
         "--port": port,
         "--threads": threads,

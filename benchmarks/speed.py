@@ -3,8 +3,8 @@
 They take turns on the same IMAGES and the same number of threads. Folders give twelve pictures
 between them; the default is four photographs. In each round each contender gets a new process and a
 warm-up, so start-up and peak memory are its own. Ours makes all its checks and no pauses. The peers
-run SmolVLM-500M for five questions and five answers, and check nothing. Run this on a machine that
-is otherwise idle.
+run our asker with its adapter merged. They are told the things that we found, write as many
+exchanges as we did, and check nothing. Run this on a machine that is otherwise idle.
 
 \b
     scripts/llama      once: builds llama.cpp for this CPU, and converts the model to Q8_0
@@ -29,16 +29,21 @@ import click
 from tqdm import tqdm
 
 from benchmarks import llama, measuring
-from benchmarks.contenders import EXCHANGES, Contender, Job, Llama, Ours, Run, Stock, perform
+from benchmarks.contenders import Contender, Job, Llama, LlamaAsPublished, Ours, Run, Stock, perform
 from benchmarks.measuring import Spread
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.presets import read_preset
 from selftalk_ros.sources.decode import read_image
 from training.command import run
 
-CONTENDERS: dict[str, type[Contender]] = {"ours": Ours, "stock": Stock, "llama.cpp": Llama}
-FIRST, FIVE = "first exchange, s", "five exchanges, s"
-VIEW = "a view, with five exchanges or fewer, s"
+CONTENDERS: dict[str, type[Contender]] = {
+    "ours": Ours,
+    "stock": Stock,
+    "llama.cpp": Llama,
+    "llama.cpp-512": LlamaAsPublished,
+}
+FIRST, EACH = "first exchange, s", "an exchange, over a view, s"
+VIEW = "a view, s"
 BUSY = "ours beside a busy process"
 
 
@@ -51,7 +56,7 @@ def summary(runs: Sequence[Run]) -> dict[str, Spread]:
     views = [view for run in runs for view in run.views]
     readings = {
         FIRST: [view.first for view in views],
-        FIVE: [view.five for view in views],
+        EACH: [view.total / max(1, len(view.moments)) for view in views],
         VIEW: [view.total for view in views],
         "exchanges in a view": [float(len(view.moments)) for view in views],
         "of those, from the asker": [float(view.from_asker) for view in views],
@@ -68,7 +73,7 @@ def summary(runs: Sequence[Run]) -> dict[str, Spread]:
 def ratios(figures: Mapping[str, Mapping[str, Spread]]) -> dict[str, dict[str, float]]:
     """Each other contender's median time over ours."""
     return {
-        name: {key: each[key].median / figures["ours"][key].median for key in (FIRST, FIVE)}
+        name: {key: each[key].median / figures["ours"][key].median for key in (FIRST, EACH)}
         for name, each in figures.items()
         if name != "ours" and "ours" in figures
     }
@@ -104,14 +109,14 @@ def main(
     rounds: int,
     json_file: Any,
 ) -> None:
-    names = only or [name for name in CONTENDERS if device == "cpu" or name != "llama.cpp"]
-    entrants = {name: (CONTENDERS[name], model) for name in names}
+    names = only or [name for name in CONTENDERS if device == "cpu" or "llama" not in name]
+    entrants = {name: (CONTENDERS[name], model) for name in CONTENDERS if name in names}
     if trained:
         entrants["trained"] = Ours, trained
     if busy:
         entrants[BUSY] = Ours, model
     versions = {library: version(library) for library in ("torch", "transformers")}
-    if "llama.cpp" in entrants:
+    if any("llama" in name for name in entrants):
         versions["llama.cpp with"] = " ".join(llama.check(avx2))
     pictures = measuring.pictures(images)
     for picture in pictures:
@@ -119,8 +124,6 @@ def main(
     for _, preset in entrants.values():
         for weights in read_preset(preset).hub_weights:
             weights.fetch()  # a download is no part of start-up
-    if "stock" in entrants:
-        llama.WEIGHTS.fetch()
     os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
     if avx2:
         os.environ.update(measuring.AVX2_ONLY)
@@ -133,7 +136,8 @@ def main(
             model=preset, device=device, threads=threads, seed=seed, cuda_graphs=cuda_graphs
         )
         with measuring.busy_process() if name == BUSY else nullcontext():
-            runs[name].append(in_new_process(Job(contender, settings, pictures, avx2)))
+            ours = runs["ours"][-1].views if contender is not Ours and "ours" in runs else ()
+            runs[name].append(in_new_process(Job(contender, settings, pictures, avx2, ours)))
 
     figures = {name: summary(each) for name, each in runs.items()}
     gpu = next((each[0].gpu for each in runs.values() if each[0].gpu), "no GPU")
@@ -144,14 +148,12 @@ def main(
     click.echo(measuring.table(figures) + "\n")
     for name, ratio in ratios(figures).items():
         click.echo(
-            f"{name} takes {ratio[FIVE]:.3g} times our time for five exchanges, "
+            f"{name} takes {ratio[EACH]:.3g} times our time for an exchange, "
             f"and {ratio[FIRST]:.3g} times for the first."
         )
-    for name, each in runs.items():
+    for name in runs:
         slowest = figures[name][VIEW].most / figures[name][VIEW].median
         click.echo(f"{name}: the slowest view takes {slowest:.3g} times the median.")
-        if short := sum(len(view.moments) < EXCHANGES for run in each for view in run.views):
-            click.echo(f"{name} fell silent early in {short} views, which {FIVE!r} scales up.")
     measuring.write_json(
         json_file,
         gpu=gpu,

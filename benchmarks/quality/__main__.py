@@ -14,7 +14,17 @@ from benchmarks.quality.recordings import CACHE
 from selftalk_ros.core.settings import Settings
 from training import command
 
-SECTIONS = ("things", "events", "map", "flats", "talk", "answers", "understanding")
+SECTIONS = (
+    "things",
+    "events",
+    "map",
+    "flats",
+    "talk",
+    "answers",
+    "understanding",
+    "lessons",
+    "watches",
+)
 PARTS = ("tuning", "held-out")
 EARLIER = Path(__file__).with_name("earlier.json")
 FILE = click.Path(dir_okay=False, path_type=Path)

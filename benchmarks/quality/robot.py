@@ -22,7 +22,7 @@ from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.recording import talk_about_pictures, talk_about_recording
 from selftalk_ros.sources.decode import read_image
-from selftalk_ros.talk.request import Request
+from selftalk_ros.talk.request import Request, Turn
 from training.command import say
 
 Json: TypeAlias = Mapping[str, Any]
@@ -84,6 +84,23 @@ class Robot:
         pipeline.settle()
         turns = (pipeline.conversation.reply(Request(each), None) for each in questions)
         return [turn.exchange.as_json() for turn in turns]
+
+    def chat(self, image: Path, lines: Sequence[str]) -> list[Turn]:
+        """As `selftalk chat` does about a picture."""
+        pipeline, turns = _pipeline(self._models), []
+        scene = pipeline.look(Frame(read_image(image)))
+        for line in lines:
+            turns.append(pipeline.conversation.reply(Request(line), scene))
+            pipeline.settle()
+        return turns
+
+    def keep_watch(self, frames: Iterable[Frame], watches: Sequence[str]) -> list[tuple[str, bool]]:
+        """As `selftalk talk --watch` does. Gives each one's read-back, and whether it fired."""
+        pipeline = _pipeline(replace(self._models, asker=_Silent()))
+        turns = [pipeline.conversation.reply(Request(each, "watch"), None) for each in watches]
+        list(talk_about_recording(pipeline, frames, Settings(questions=2)))
+        waiting = {0, *(each.id for each in pipeline.store.watches)}
+        return [(each.exchange.utterance, each.watch not in waiting) for each in turns]
 
     def answer(self, image: Path, questions: Sequence[str]) -> list[Json]:
         """As `selftalk ask` does."""

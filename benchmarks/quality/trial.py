@@ -31,6 +31,13 @@ class Trial:
     def pick(self, tuning: Item, held_out: Item) -> Item:
         return held_out if self.held_out else tuning
 
+    def rows(self, name: str) -> list[list[str]]:
+        """This part's rows of one of our own sets, in `dialogues/`."""
+        file = (
+            Path(__file__).with_name("dialogues") / f"{name}_{self.pick('tuning', 'held_out')}.tsv"
+        )
+        return [line.split("\t") for line in file.read_text("utf-8").splitlines()]
+
     def wants(self, recording: str) -> bool:
         return not self.only or recording.startswith(self.only)
 

@@ -1,4 +1,4 @@
-# Builds llama-server for this CPU and converts SmolVLM-500M for it, in the folder SELFTALK_LLAMA.
+# Builds llama-server for this CPU and converts our asker and SmolVLM-500M for it, in the folder SELFTALK_LLAMA.
 # Source it after set_up. Ready-made builds leave out instructions that this CPU may have.
 
 export SELFTALK_LLAMA
@@ -52,6 +52,20 @@ PYTHON
   } >"$log" 2>&1 || { tail -n 20 "$log"; fail "the model did not convert; see $log"; }
 }
 
+convert_asker() {
+  local model=$SELFTALK_LLAMA/asker log=$SELFTALK_LLAMA/convert.log side
+  local convert=(python "$SELFTALK_LLAMA/source/convert_hf_to_gguf.py" "$model" --outtype q8_0)
+  say "converting the asker to Q8_0"
+  for side in 256 512; do
+    PYTHONPATH=$root:${PYTHONPATH:-} python -c 'import pathlib, sys, benchmarks.merged as merged
+merged.write_asker(pathlib.Path(sys.argv[1]), int(sys.argv[2]))' "$model" "$side"
+    "${convert[@]}" --mmproj --outfile "$SELFTALK_LLAMA/mmproj-asker-$side-q8_0.gguf" >"$log" 2>&1 ||
+      { tail -n 20 "$log"; fail "the asker did not convert; see $log"; }
+  done
+  "${convert[@]}" --outfile "$SELFTALK_LLAMA/asker-q8_0.gguf" >"$log" 2>&1 || fail "the asker did not convert; see $log"
+  rm -r "$model"
+}
+
 # Each stamp lies with what it vouches for, so a folder that was deleted is made anew.
 set_up_llama() {
   local job pin
@@ -59,6 +73,7 @@ set_up_llama() {
   for job in fetch_llama build_llama convert_for_llama; do
     venv=$SELFTALK_LLAMA step "$job" "$pin" "$job"
   done
+  venv=$SELFTALK_LLAMA step convert_asker "$pin $(cksum <"$root/models/default/asker.safetensors")" convert_asker
 }
 
 set_up llama

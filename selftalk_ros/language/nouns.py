@@ -75,7 +75,11 @@ def head(phrase: str) -> str:
 
 def is_name(phrase: str) -> bool:
     """Whether it is a proper name, which takes no article: "Felix", but not "TV" or "Lego set"."""
-    return phrase.istitle() and concept(phrase) not in ontology.current().nouns
+    return (
+        phrase.istitle()
+        and not any(map(str.isdigit, phrase))
+        and concept(phrase) not in ontology.current().nouns
+    )
 
 
 def with_article(phrase: str) -> str:

@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from selftalk_ros.core.exchange import Exchange
-from selftalk_ros.core.query import IT, Fact, Lesson, Query
+from selftalk_ros.core.query import Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.phrasing import recollections
-from selftalk_ros.language.understanding import key, load_parser
-from selftalk_ros.memory import clock
+from selftalk_ros.memory import clock, inference
 from selftalk_ros.memory.entries import Entry
+from selftalk_ros.memory.inference import QUALITIES, lasts, name_in
 from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot
-
-QUALITIES = ("color", "material", "kind", "text")
-"""These, and its name, stay true of a thing wherever it is."""
 
 Test = Callable[[Lesson], bool]
 
@@ -47,7 +44,7 @@ class LessonTable:
         """
         for lesson in reversed(self.standing.values()):
             about = lasts(lesson) and is_about(lesson)
-            value = _says(lesson, query) if about or _has_subject(lesson, query) else None
+            value = inference.answer(lesson, query, about)
             if value is not None and (about or holds(lesson)):
                 return taught(query, value, lesson.id)
         return None
@@ -119,21 +116,10 @@ def taught(query: Query, value: str, lesson_id: int) -> Fact:
     return fact if value else replace(fact, confidence=None, certainty="unknown")
 
 
-def name_in(lesson: Lesson) -> str:
-    """What it calls its thing, if anything. An answer can do that too."""
-    query = lesson.query
-    member = query.attribute == "kind" and nouns.same_thing(query.subject, lesson.value)
-    return lesson.value if member or query.attribute == "identity" else lesson.instead
-
-
 def is_another_kind(name: str, label: str) -> bool:
     """ "It's a plate" denies the saucer, but "it's called Rex" leaves the dog."""
     common = name.islower() and nouns.concept(name) in ontology.current().known
     return common and not nouns.same_thing(label, name) and not nouns.same_thing(name, label)
-
-
-def lasts(lesson: Lesson) -> bool:
-    return lesson.query.attribute in ("identity", *QUALITIES)
 
 
 def as_json(lesson: Lesson) -> dict[str, object]:
@@ -141,56 +127,9 @@ def as_json(lesson: Lesson) -> dict[str, object]:
     return {"id": lesson.id, "time": clock.date(lesson.time_ns), **lesson.as_json(), **described}
 
 
-def asked_words(query: Query) -> tuple[str, ...]:
-    """What a question that takes yes or no asks of its subject: "blue", or "red or blue"."""
-    return key(query)[4:] if query.attribute in ("state", "other") and not query.ground else ()
-
-
 def _cited(exchange: Exchange) -> set[int]:
     parts = (exchange, exchange.fact, *exchange.things)
     return {each for part in parts if part for each in part.lessons}
-
-
-def _has_subject(lesson: Lesson, query: Query) -> bool:
-    """Whether the question's words may mean what the lesson is about."""
-    mine, theirs = (e.lower().removeprefix("the ") for e in (query.owner, lesson.query.owner))
-    if mine and theirs and mine != theirs and {mine, theirs} != {"my", "our"}:
-        return False
-    if key(query) == key(lesson.query):
-        return True
-    if lesson.kind != "fact" and (query.ground or not lasts(lesson)):
-        return False
-    names = filter(None, (lesson.subject, name_in(lesson)))
-    return query.subject == IT or any(nouns.fully_names(query.subject, each) for each in names)
-
-
-def _says(lesson: Lesson, query: Query) -> str | None:
-    """Its answer to a question about its own subject, if it has one."""
-    attribute, name, words = lesson.query.attribute, name_in(lesson), asked_words(query)
-    if lesson.kind == "absence":
-        return None
-    if name and query.attribute == "owner":
-        return lesson.owner or None
-    if name and query.attribute in ("identity", "name") and query.subject and not query.relation:
-        return name
-    if lesson.kind != "name" and key(query) == key(lesson.query):
-        return lesson.value
-    if query.attribute == attribute and (attribute in QUALITIES or lesson.kind == "fact"):
-        return lesson.value
-    if name and words and nouns.fully_names(" ".join(words), name):
-        return "yes"
-    if attribute not in ("color", "material") or not lesson.value:
-        return None
-    if query.attribute == "presence" and not query.ground:  # Is there a red bike?
-        words = nouns.parts(query.subject)[0]
-    asked = [nouns.canonical(each) for each in words if load_parser().fits(lesson.query, each)]
-    if not asked or "or" in words:
-        return lesson.value if asked else None
-    said = nouns.canonical(lesson.value).split()
-    if any(each.startswith(asked[-1]) or asked[-1].startswith(each) for each in said):
-        return "yes"  # also for "wooden" and "wood"
-    # Whether navy is blue, it leaves to the person.
-    return lesson.value if attribute == "color" and nouns.COLORS.isdisjoint(said) else "no"
 
 
 def _shows(lesson: Lesson) -> list[str]:

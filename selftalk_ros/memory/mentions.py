@@ -13,7 +13,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Lesson
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.lessons import QUALITIES, name_in
+from selftalk_ros.memory.inference import QUALITIES, name_in
 from selftalk_ros.memory.map.records import MappedThing
 from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.tracks import Moment, Space

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from selftalk_ros.core.exchange import Answer
@@ -19,6 +19,7 @@ from selftalk_ros.models.interfaces import (
     Roles,
     Zooming,
 )
+from selftalk_ros.models.interruption import interrupted_if
 from selftalk_ros.models.sharing import free_cores
 
 STAGES = ("look", "ask", "answer", "check", "referee")
@@ -85,12 +86,13 @@ class EncodedImage:
     def affirm(self, questions: Sequence[str]) -> list[float]:
         """The checker's log-odds of yes."""
         checking: Checking = self._look(self._models.checker)
-        with self._timing("check"):
+        with self._timing("check"), interrupted_if(bool):  # a person's question needs it too
             return checking.affirm(questions)
 
     def _look(self, model: Any) -> Any:
         if id(model) not in self._encoded:
-            with self._timing("look"):
+            needed = nullcontext() if model is self._models.asker else interrupted_if(bool)
+            with self._timing("look"), needed:
                 self._encoded[id(model)] = model.look(self._pixels)
         return self._encoded[id(model)]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -69,7 +70,8 @@ class CameraInput:
         if self.fault:
             self.fault = None
             self._node.get_logger().info(f"Frames are arriving on {record.topic}.")
-        self._offer(capture(record, self._locate))
+        passed = self.subscription.overwritten if self.subscription else 0
+        self._offer(replace(capture(record, self._locate), frames=1 + passed))
 
 
 def capture(record: Record, locate: Locate = lambda *_: Geometry()) -> Capture:

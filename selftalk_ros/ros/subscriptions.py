@@ -24,6 +24,7 @@ except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
 WAIT_NS = 50_000_000  # the longest that `close` waits for the thread to notice
+BYTES_A_SECOND = 40e6  # that a camera's thread copies out of DDS. 640x480 at 30 Hz is less
 
 
 def publishers(node: Node, topic: str, kinds: Collection[str]) -> list[Any]:
@@ -65,7 +66,9 @@ class PolledSubscription:
 
     def __init__(self, node: Node, topic: str, kind: str, qos: QoSProfile) -> None:
         self.topic, self.kind, self.qos = topic, kind, qos
-        self._node = node
+        self.overwritten = 0
+        """Messages that DDS dropped for a newer one, before the last that was taken."""
+        self._node, self._number = node, 0
         self._subscription: Any = node.create_subscription(
             message_class(kind),
             topic,
@@ -84,6 +87,11 @@ class PolledSubscription:
             for _ in range(self.qos.depth):
                 if not (taken := subscription.handle.take_message(subscription.msg_type, True)):
                     break
+                number = taken[1].get("publication_sequence_number")  # which Humble lacks
+                self.overwritten = (
+                    max(0, number - self._number - 1) if number and self._number else 0
+                )
+                self._number = number or 0
                 messages.append(Record(Channel(self.topic, self.kind), 0, taken[0]))
         return messages
 
@@ -92,26 +100,30 @@ class PolledSubscription:
 
 
 class ThreadedSubscription(PolledSubscription):
-    """A thread of its own hands each message to `receive`."""
+    """A thread of its own hands each message to `receive`.
+
+    To copy every large frame would cost a fifth of a core, so after one it lets some go by.
+    """
 
     def __init__(
         self, node: Node, topic: str, kind: str, qos: QoSProfile, receive: Callable[[Record], None]
     ) -> None:
         super().__init__(node, topic, kind, qos)
-        self._closing = False
+        self._closing = threading.Event()
         self._thread = threading.Thread(target=self._wait, args=[receive], name=topic, daemon=True)
         self._thread.start()
 
     def close(self) -> None:
-        self._closing = True
+        self._closing.set()
         self._thread.join()
         super().close()
 
     def _wait(self, receive: Callable[[Record], None]) -> None:
         wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, self._node.context.handle)
-        while not self._closing:
+        while not self._closing.is_set():
             wait_set.clear_entities()
             wait_set.add_subscription(self._subscription.handle)
             wait_set.wait(WAIT_NS)
             for message in self.take():
                 receive(message)
+                self._closing.wait(len(message.data) / BYTES_A_SECOND)

@@ -21,6 +21,7 @@ from selftalk_ros.core.query import Intent
 from selftalk_ros.core.scene import PERSON, URGENT, Scene, Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.heap import release_free_memory
+from selftalk_ros.models.interruption import interrupted_if
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
 from selftalk_ros.runtime.pacing import PRESENT, THINKING_CREDIT, Pacer, max_age
@@ -241,7 +242,8 @@ class Companion:
         self._speak()
         if self.self_talk and not (self.listener and self.listener.hearing):
             interruptions = self._interruptions
-            self._musing.think(self.settings)
+            with interrupted_if(lambda: self._queue.waiting or self._stopping.is_set()):
+                self._musing.think(self.settings)
             if self._interruptions != interruptions:  # a lesson may have been undone meanwhile
                 self._musing.forget()
             self._speak()

@@ -12,6 +12,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.phrasing import sentences as phrasing
+from selftalk_ros.models.interruption import Interruption
 from selftalk_ros.perception.views import VIEWING
 from selftalk_ros.runtime import pacing
 from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
@@ -70,6 +71,8 @@ class Musing:
             topic.failures = 0
             if exchange and exchange.origin != "scene":  # which may have called no model
                 self.fault = None
+        except Interruption:
+            return
         except ServerError as error:  # waiting for a server is no work, so it earns no rest
             self.fault, topic.resting_until = str(error), self._clock() + error.seconds
             self._warn("server", self.fault)

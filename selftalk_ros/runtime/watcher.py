@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.frame import Detections, Frame, Pixels
@@ -21,6 +22,7 @@ from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 
 RATE_WINDOW = 3.0  # seconds over which the frame rate is counted
+MOST_ARRIVALS = 1000
 BLIND_AFTER = 3.0  # seconds of unusable frames before they are worth a warning
 
 
@@ -33,6 +35,8 @@ class Capture:
     stamp_ns: int
     locate: Callable[[tuple[int, int]], Geometry] = lambda size: Geometry()
     """Its geometry, given the decoded picture's width and height."""
+    frames: int = 1
+    """That have come since the last capture, this one included."""
     detect: Callable[[tuple[int, int]], Detections | None] = lambda size: None
 
 
@@ -78,7 +82,7 @@ class Watcher:
         self._clock = clock
         self._warn = warn
         self._slot: deque[tuple[Capture, float]] = deque(maxlen=1)
-        self._arrivals: deque[float] = deque(maxlen=1000)
+        self._arrivals: deque[float] = deque(maxlen=MOST_ARRIVALS)
         self._skipped: Counter[str] = Counter()
         self._unseen: TimedFrame | None = None
         self._earlier: TimedFrame | None = None
@@ -87,8 +91,8 @@ class Watcher:
 
     def offer(self, capture: Capture) -> None:
         now = self._clock()
-        self.frames += 1
-        self._arrivals.append(now)
+        self.frames += capture.frames
+        self._arrivals.extend(repeat(now, min(capture.frames, MOST_ARRIVALS)))
         self._slot.append((capture, now))
 
     def examine(self, settings: Settings) -> None:

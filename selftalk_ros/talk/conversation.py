@@ -231,7 +231,7 @@ class Conversation:
             self._help.answered()
         if last and exchange.follows == last.exchange.id:
             scene = last.scene
-            if said and said.id != last.exchange.id and said.cause != "person":
+            if said and said.id != last.exchange.id and said.question != last.query.text:
                 exchange = replace(exchange, utterance=replies.about(last.query, exchange))
         self.dialogue.turn_to(entry, scene, awaiting=lesson.kind == "wrong")
         if fault:
@@ -272,7 +272,9 @@ class Conversation:
             watch, utterance = self.watches.add(watch, scene)
         except SelfTalkError as why_not:
             return refusal(text, str(why_not), scene, "watch")
-        return Turn(reply_to(text, utterance, scene), "watch", watch=watch.id)
+        about = reply_to(text, utterance, scene, Query(text, "change", watch.subject))
+        self.dialogue.turn_to(self._store.entry(about, None), scene)
+        return Turn(about, "watch", watch=watch.id)
 
 
 def _together(text: str, turns: Sequence[Turn]) -> Turn:

@@ -55,7 +55,7 @@ class Dialogue:
         self.unclear: tuple[Meaning, tuple[Thing, ...]] | None = None
         """What a person has just said, and the things of which it has asked which they meant."""
         self._store, self._parser = store, parser
-        self._topic: Context | None = None
+        self._topics: tuple[Context, ...] = ()  # the latest two with the person, the latest first
         self._remarks: tuple[Context, ...] = ()  # the latest two since then, the latest first
         self._since: float | None = None
         self._fresh = True
@@ -63,8 +63,9 @@ class Dialogue:
     @property
     def contexts(self) -> tuple[Context, ...]:
         """The likeliest first. People are slow, so the remark before the last may be meant too."""
-        topic = (self._topic,) if self._topic else ()
-        return (*topic, *self._remarks) if self._fresh else (*self._remarks, *topic)[:2]
+        if self._fresh:
+            return *self._topics[:1], *self._remarks, *self._topics[1:]
+        return (*self._remarks, *self._topics)[:2]
 
     @property
     def last(self) -> Context | None:
@@ -76,7 +77,8 @@ class Dialogue:
 
     def turn_to(self, entry: Entry | None, scene: Scene | None, awaiting: bool = False) -> None:
         """That exchange is now what the person and the robot are talking about."""
-        self._topic, self._remarks = self.context(entry, scene) if entry else None, ()
+        earlier = self._topics[:1] if self._fresh else ()
+        self._topics, self._remarks = (self.context(entry, scene), *earlier) if entry else (), ()
         self.awaiting, self._fresh, self._since = awaiting, True, None
 
     def note(self, exchange: Exchange, scene: Scene | None, awaiting: bool = False) -> None:
@@ -98,7 +100,7 @@ class Dialogue:
     def advance(self, scene: Scene | None) -> None:
         """Time passes by the scene's clock. Nothing may rest on a lesson that has been deleted."""
         holds = self._store.lessons().bears_out
-        self._topic = self._topic if self._topic and holds(self._topic.exchange) else None
+        self._topics = tuple(each for each in self._topics if holds(each.exchange))
         self._remarks = tuple(each for each in self._remarks if holds(each.exchange))
         self.said = self.said if self.said and holds(self.said) else None
         self.turns = deque(filter(holds, self.turns), PATIENCE.turns)

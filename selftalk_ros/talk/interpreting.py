@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from selftalk_ros.core.query import Lesson
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import Meaning, Parser
+from selftalk_ros.language.understanding.questions import words_of
 from selftalk_ros.talk.dialogue import Context
 from selftalk_ros.talk.references import is_person, topic
 
@@ -36,11 +37,16 @@ class Interpreter:
             return Meaning("distress", "distress")  # Are you all right? No.
         if named := self._of_a_named_thing(text, last):
             return named
+        if meaning.query and meaning.named and not self._is_taught(meaning.query.subject):
+            return Meaning("other", "stranger")
         if about and not is_person(about.noun):
-            reworded = _of_a_pet(text) if nouns.same_thing("animal", about.noun) else text
+            reworded = _of_a_pet(text) if about.is_an_animal else text
             if not self._parser.understand(reworded, query).lesson:
                 reworded = _ITS.sub(lambda _: f"the {about.noun}'s", reworded)
             meaning = self._parser.understand(reworded, query)
+            if meaning.query and meaning.query.subject == "people" and "they" in words_of(text):
+                they = replace(meaning.query, subject=about.noun, presumed=(about.noun,))
+                meaning = replace(meaning, query=they) if about.is_an_animal else meaning
         if query and query.past and not expected:  # "cat" is the next search, and no correction
             meaning = self.as_a_search(text, meaning)
         doubtful = meaning.kind in ("unknown", "agreement", "request")
@@ -60,6 +66,10 @@ class Interpreter:
         """For a condition, with or without its "tell me when"."""
         meaning = self.understand(text, last)
         return meaning if meaning.kind == "watch" else self.understand(f"tell me when {text}", last)
+
+    def _is_taught(self, noun: str) -> bool:
+        said = (f"{each.subject} {each.value}".lower() for each in self._store.lessons())
+        return any(noun in each for each in said)
 
     def _of_a_named_thing(self, text: str, last: Context | None) -> Meaning | None:
         """The parser takes "Felix" for a person, but it may have been taught as a cat's name."""

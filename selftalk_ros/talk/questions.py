@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import Scene
+from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import replies
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.memory.recall.answers import Recollection
@@ -33,7 +34,9 @@ class Questions:
             return refusal(query.text, replies.NOTHING_TO_SEE, None, "question")
         if scene is None or self._talker is None or query.past:
             return _recollected(query, self.remember(query, scene), scene)
-        found = self._elsewhere(query, scene) if seeks else None
+        told = (e.subject for e in self._store.lessons() if e.kind == "fact" and query.ground)
+        kept = any(nouns.same_thing(query.subject, each) for each in told)  # Is it in the porch?
+        found = self._elsewhere(query, scene) if seeks or kept else None
         if found and (found.fact.source == "person" or not called(query.subject, scene.candidates)):
             return _recollected(query, found, scene)
         exchange = self._talker.reply(scene, query)

@@ -23,6 +23,7 @@ OF_A_PERSON = (
 )
 """All that it tells of one."""
 
+_NAMING = ("identity", "holding", "wearing")
 _PRONOUN = re.compile(
     r"\b(?:it|them|they|(?:that|this|those|these)(?: ones?| things?)?)\b(?! an? )", re.IGNORECASE
 )
@@ -35,6 +36,10 @@ class Focus:
     noun: str
     thing: Thing | None = None
     owner: str = ""
+
+    @property
+    def is_an_animal(self) -> bool:
+        return nouns.same_thing("animal", self.noun)
 
 
 class UnclearError(SelfTalkError):
@@ -106,13 +111,14 @@ def topic(exchange: Exchange) -> Focus | None:
     query, fact = exchange.query, exchange.fact
     if query is None:
         return None
-    named = fact and fact.attribute == "identity" and fact.certainty in ("sure", "unsure")
-    if query.subject and query.thing:
+    named = fact and fact.attribute in _NAMING and fact.certainty in ("sure", "unsure")
+    if query.subject and query.thing and not is_person(query.subject):
         thing = next((each for each in exchange.things if each.id == query.thing), None)
         if thing:
             return Focus(thing.label if query.subject == IT else query.subject, thing, query.owner)
     if fact and named and fact.value:
-        others = [each for each in exchange.things if each not in called(query.ground, [each])]
+        asked = query.subject if is_person(query.subject) else query.ground
+        others = [each for each in exchange.things if not called(asked, [each])]
         first = fact.value.partition(", ")[0]  # of a list
         if thing := next(iter(called(first, others) or others), None):
             return Focus(thing.label, thing)
@@ -144,6 +150,21 @@ def focus(last: Exchange | None, scene: Scene | None) -> Focus | None:
 def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
     """The query with "it" replaced, also in its text, and with the id of the thing meant."""
     found = focus(last, scene)
+    if scene and not query.past and nouns.is_room(query.ground) and _may_be_in(scene, query.ground):
+        presumed = tuple(each for each in query.presumed if each != query.ground)
+        attribute = (
+            "description"
+            if query.attribute == "identity" and not query.subject
+            else query.attribute
+        )
+        query = replace(query, attribute=attribute, relation="", ground="", presumed=presumed)
+    if (
+        query.attribute in ("location", "count", "color")
+        and not (query.subject or query.ground)
+        and last
+        and last.origin == "person"
+    ):
+        query = replace(query, subject=IT)  # Where exactly? How many?
     if query.subject == IT and query.attribute == "identity":  # naming it would answer it
         thing = found and found.thing
         if scene and not (thing and last and scene.view and scene.view.id == last.view):
@@ -173,3 +194,7 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
         if len(by_name) == 1:
             return replace(query, thing=by_name[0].id)
     return query
+
+
+def _may_be_in(scene: Scene, room: str) -> bool:
+    return not scene.room or nouns.same_thing(room, scene.room)

@@ -19,7 +19,8 @@ from selftalk_ros.language.phrasing import recollections, replies
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory import mentions
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.lessons import QUALITIES, is_another_kind, lasts, name_in, taught
+from selftalk_ros.memory.inference import QUALITIES, lasts, name_in
+from selftalk_ros.memory.lessons import is_another_kind, taught
 from selftalk_ros.talk.dialogue import Context
 from selftalk_ros.talk.references import UnclearError, called, focus, is_person, singled_out
 from selftalk_ros.talk.request import reply_to
@@ -185,7 +186,9 @@ class Teaching:
             return self._of_color(colors, noun, scene), scene
         noun = "" if nouns.is_abstract(noun) else noun
         found = focus(last.exchange if last else None, scene)
+        spoken_of = {each.id for each in last.exchange.things} if last else set()
         thing = found.thing if found else None
+        thing = thing if thing and (not noun or thing.id in spoken_of) else None
         if scene and noun and not (thing and called(noun, [thing])):
             everything = (*scene.things, *scene.candidates)
             # "The backpack" may be what perception takes for a handbag.

@@ -39,8 +39,8 @@ def test_falling_silent_early_is_no_gain():
         "ours": timed([1, 2, 3, 4, 5], [2, 4], [3, 3, 3, 3, 20]),
         "peer": timed([8] * 4 + [30]),
     }
-    assert figures["ours"][speed.FIVE] == Spread(10, 5, 20)
-    assert speed.ratios(figures) == {"peer": {speed.FIRST: 4, speed.FIVE: 3}}
+    assert figures["ours"][speed.EACH] == Spread(2, 1, 4)
+    assert speed.ratios(figures) == {"peer": {speed.FIRST: 4, speed.EACH: 3}}
 
 
 def test_folders_give_twelve_pictures_between_them(tmp_path):

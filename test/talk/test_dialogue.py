@@ -93,8 +93,8 @@ def test_of_two_that_stand_out_alike_it_asks_which_is_meant(robot, reply, index)
     assert (lesson.value, lesson.object_id) == ("Anna's cup", cups[index].id)
 
 
-def test_the_red_thing_is_asked_about_where_nothing_is_known_to_be_red(robot):
-    asked = robot.says("the red thing is Mia's school bag")
+def test_the_purple_thing_is_asked_about_where_nothing_is_purple(robot):
+    asked = robot.says("the purple thing is Mia's school bag")
     assert asked == "Which do you mean: the sofa or the backpack?"
     robot.turn("the backpack")
     [lesson] = robot.store.lessons()
@@ -102,5 +102,14 @@ def test_the_red_thing_is_asked_about_where_nothing_is_known_to_be_red(robot):
 
 
 def test_something_else_may_be_said_in_place_of_a_choice(robot):
-    robot.turn("the red thing is Mia's school bag")
+    robot.turn("the purple thing is Mia's school bag")
     assert robot.answers("what color is the backpack") == "red" and not robot.taught
+
+
+def test_a_correction_may_be_of_the_first_of_two_questions(robot):
+    robot.turn("what color is the backpack, and how many chairs are there")
+    assert robot.says("no, it's green").startswith("What color is the backpack? Oh, green")
+
+
+def test_a_name_that_it_was_not_taught_is_neither_looked_for_nor_stored(robot):
+    assert "don't know that name" in robot.says("where is Noor") and not robot.store.recent

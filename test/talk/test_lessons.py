@@ -245,3 +245,39 @@ def test_a_colour_outlasts_the_name_by_which_it_was_taught(robot, tmp_path):
     robot.store.forget(next(iter(robot.store.lessons())).id)
     assert b"kicker" not in traces(robot, tmp_path / "out")
     assert robot.answers("what color is the backpack") == "blue"
+
+
+@pytest.mark.parametrize(
+    ("lesson", "answers"),
+    [
+        (
+            ["how many chairs are there", "no, there are three"],
+            {
+                "are there two chairs": "no",
+                "are there three chairs": "yes",
+                "count the chairs": "3",
+            },
+        ),
+        (
+            ["is the door open", "yes it is"],
+            {"is the door shut": "no", "is the door open or closed": "open"},
+        ),
+        (
+            ["what is in the cup", "no, it's cocoa"],
+            {"is there cocoa in the cup": "yes", "what was in the cup": "cocoa"},
+        ),
+        (
+            ["that's Ravi's backpack"],
+            {"who owns the backpack": "Ravi's", "is the backpack Ravi's": "yes"},
+        ),
+        (["that's Grandma's backpack"], {"whose backpack is that": "Grandma's"}),
+        (
+            ["my keys are in the basket"],
+            {"are my keys in the basket": "yes", "are my keys on the shelf": "no"},
+        ),
+    ],
+    ids=["count", "state", "contents", "owner", "relative", "place"],
+)
+def test_what_follows_from_a_lesson_holds_too(robot, lesson, answers):
+    robot.says(*lesson)
+    assert {question: robot.answers(question) for question in answers} == answers

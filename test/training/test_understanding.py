@@ -37,7 +37,7 @@ def test_a_natural_sentence_keeps_its_marks_however_it_is_varied():
 def test_a_sentence_with_an_unknown_mark_names_its_line(tmp_path):
     (tmp_path / "mine.tsv").write_text("quiet\thush\n\nfact\tthe {thing mug} is here\n")
     with pytest.raises(SelfTalkError, match=r"mine\.tsv, line 3"):
-        list(natural.read_sentences(tmp_path))
+        list(natural.read_sentences([*tmp_path.glob("*.tsv")]))
 
 
 def test_numpy_runs_the_network_that_torch_trains(tmp_path):

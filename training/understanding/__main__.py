@@ -18,6 +18,7 @@ STOCK = 3  # words of a phrase, such as "be quiet", that anyone would use and so
 EPOCHS = 7
 TEMPLATES = 0.3
 """An epoch has this share of the templates' sentences, and every natural one."""
+REPEATS = 6  # of each new sentence, in the epoch that adds it
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -29,8 +30,14 @@ def main() -> None:
 @main.command()
 @click.option("--out", type=command.PATH, default=tagger.FILE, help="The file for the weights.")
 @click.option("--scale", default=1.0, help="Multiplies the number of sentences.")
+@click.option(
+    "--after",
+    type=FILE,
+    multiple=True,
+    help="New sentences, in sentences/. Trains the installed tagger for one short epoch with them.",
+)
 @command.seed_option
-def train(out: Path, scale: float, seed: int) -> None:
+def train(out: Path, scale: float, after: tuple[Path, ...], seed: int) -> None:
     """Fits the tagger to the natural sentences and the templates, but for the held-out ones."""
     from training.understanding.network import fit
 
@@ -44,15 +51,17 @@ def train(out: Path, scale: float, seed: int) -> None:
     held_out = {each for each in held_out if len(each) > STOCK}
     grammar, chance, sentences = Grammar(), random.Random(seed), list(natural.read_sentences())
 
+    new = list(natural.read_sentences(after)) if after else []
+
     def epoch(number: int) -> list[Example]:
-        drawn = [each for each in sentences if chance.random() < scale]
+        drawn = [each for each in sentences if chance.random() < scale] + new * REPEATS
         examples = from_templates(EPOCHS * seed + number, TEMPLATES * scale)
         examples += [natural.example(each, grammar, chance) for each in drawn]
         return [each for each in examples if each.words and plain(each.words) not in held_out]
 
-    epochs = [epoch(number) for number in range(EPOCHS)]
-    click.echo(f"{EPOCHS} epochs of about {len(epochs[0])} sentences")
-    fit(WEIGHTS.fetch(), epochs, seed, click.echo).save(out)
+    epochs = [epoch(number) for number in range(1 if after else EPOCHS)]
+    click.echo(f"{len(epochs)} epochs of about {len(epochs[0])} sentences")
+    fit(WEIGHTS.fetch(), epochs, seed, click.echo, tagger.FILE if after else None).save(out)
 
 
 @main.command()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +33,9 @@ class Sentence:
         return _MARK.sub(r"\3", self.marked)
 
 
-def read_sentences(folder: Path = FOLDER) -> Iterator[Sentence]:
-    for file in sorted(folder.glob("*.tsv")):
+def read_sentences(files: Sequence[Path] = ()) -> Iterator[Sentence]:
+    """By default, all of the project's."""
+    for file in files or sorted(FOLDER.glob("*.tsv")):
         for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
             label, _, marked = line.strip().partition("\t")
             act, _, attribute = label.lower().partition(" ")
@@ -45,7 +46,7 @@ def read_sentences(folder: Path = FOLDER) -> Iterator[Sentence]:
                 yield Sentence(act, attribute, marked)
             elif label:
                 raise SelfTalkError(
-                    f"{file}, line {number}: it needs a label of {folder / 'README.md'}, a tab "
+                    f"{file}, line {number}: it needs a label of {FOLDER / 'README.md'}, a tab "
                     "and a sentence, with only the marks that are listed there."
                 )
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
@@ -22,6 +22,7 @@ RANK = 16
 MASKED, SHORT = 0.04, 8
 """So that no one word decides, this share is hidden of a sentence with more pieces than that."""
 BATCH, LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 48, 2e-3, 0.02, 0.1, 0.01
+FURTHER_RATE = 5e-4
 _IGNORED = -100
 
 
@@ -73,6 +74,12 @@ class Network(nn.Module):
         whole = functional.dropout(whole, DROPOUT, self.training)
         return self.act(whole), self.attribute(whole), self.tag(words), self.classes(words)
 
+    def load(self, file: Path) -> None:
+        stored = load_file(file)
+        for name, each in self.named_parameters():
+            if each.requires_grad:
+                each.data.copy_(stored[name.removeprefix("bert.")])
+
     def save(self, file: Path) -> None:
         trained = {
             name.removeprefix("bert."): each.detach().half()
@@ -120,17 +127,24 @@ def _batches(examples: Sequence[Example], chance: random.Random) -> list[list[Ex
 
 
 def fit(
-    folder: Path, epochs: Sequence[Sequence[Example]], seed: int, report: Callable[[str], None]
+    folder: Path,
+    epochs: Sequence[Sequence[Example]],
+    seed: int,
+    report: Callable[[str], None],
+    start: Path | None = None,
 ) -> Network:
-    """Each epoch has examples of its own."""
+    """Each epoch has examples of its own. From the weights of a `start`, it learns more gently."""
     torch.manual_seed(seed)
     chance = random.Random(seed)
     network = Network(folder).train()
+    if start:
+        network.load(start)
     batches = [_batches(examples, chance) for examples in epochs]
     trained = [each for each in network.parameters() if each.requires_grad]
     optimizer = torch.optim.AdamW(trained, weight_decay=WEIGHT_DECAY, fused=True)
     steps = sum(map(len, batches))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, steps, pct_start=0.1)
+    rate = FURTHER_RATE if start else LEARNING_RATE
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, steps, pct_start=0.1)
     quicker = torch.cpu._is_avx512_bf16_supported()
     for number, epoch in enumerate(batches, 1):
         total = 0.0

@@ -122,19 +122,10 @@ def about(query: Query, read_back: Exchange) -> str:
 
 
 def together(answers: Sequence[Exchange]) -> str:
-    """A reply that does not name its subject gets a heading, where the subjects differ."""
-
-    def headed(answer: Exchange) -> str:
-        subject, said = answer.query.subject if answer.query else "", answer.utterance
-        if (
-            not subject
-            or subject in said
-            or len({e.query and e.query.subject for e in answers}) < 2
-        ):
-            return said
-        return f"As for the {subject}: {said}"
-
-    return " ".join(map(headed, answers))
+    """Each after its question, so that it is clear which is which."""
+    return " ".join(
+        f"{sentences.question(owners.turned(e.question))} {e.utterance}" for e in answers
+    )
 
 
 def which(choices: Sequence[Thing]) -> str:

@@ -73,3 +73,8 @@ foreign:
   Sorry, I speak English only.: []
 unknown:
   Sorry, I didn't understand that. You can ask me what I see, or where something is.: []
+  I see.: ["i'm so tired today", "it's getting late", that looks nice, i love this place, "it's a bit of a mess", "i'm making dinner"]
+introduction:
+  I don't learn who people are.: []
+stranger:
+  I don't know that name. I recognise no people, but you can tell me what a pet or a thing is called.: []

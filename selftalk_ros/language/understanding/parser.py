@@ -16,7 +16,6 @@ from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 MOST_ANSWERS, MOST_SENTENCES = 1024, 8  # whose readings are kept
 SHORTEST_QUESTION = 3  # words
 _JOINT = re.compile(r"(?:(?<=\?) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
-_ASKING_WORDS = re.compile(r"wh\w+|how|is|are|was|were|do|does|did|has|have|can")
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Thresholds:
     """For words that were overheard, and did not call the robot by its name."""
     lasting: float = 0.8
     """For muting, teaching and undoing, which outlast the conversation."""
+    asking: float = 0.25
+    """For a question, where nothing else fits: to answer one that was none does little harm."""
     otherwise: float = 0.5
 
 
@@ -43,6 +44,8 @@ class Meaning:
     query: Query | None = None
     lesson: Lesson | None = None
     watch: Watch | None = None
+    named: bool = False
+    """The query's subject is a proper name."""
     confidence: float | None = None
     """Of a cry for help, the probability that it is one."""
 
@@ -72,10 +75,16 @@ class Parser:
             return Meaning("distress", "distress", confidence=chances["distress"])
         intent = max(chances, key=chances.__getitem__)
         lasting = intent in ("teach", "quiet", "undo")
-        if chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise):
-            return _NOT_UNDERSTOOD
-        if intent == "question":
+        doubtful = chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise)
+        if intent == "teach" and doubtful and chances[intent] >= THRESHOLDS.otherwise:
+            taught = _teaching(reading, last)  # to fit the last question is further evidence
+            if taught.lesson and taught.lesson.kind == "answer" and not statements.is_bare(reading):
+                return taught
+        unfit = doubtful or reading.likeliest() == "unknown" or intent == "question"
+        if unfit and chances["question"] >= THRESHOLDS.asking:
             return self._question(reading, last)
+        if doubtful:
+            return _NOT_UNDERSTOOD
         if intent == "teach":
             return _teaching(reading, last)
         watch = conditions.watch(reading) if intent == "watch" else None
@@ -139,7 +148,8 @@ class Parser:
 
     def _asks(self, text: str) -> bool:
         reading = self._read(text)
-        inverted = _ASKING_WORDS.fullmatch(reading.words[0].text) is not None
+        first = reading.words[0].text
+        inverted = first in questions.AUXILIARIES or first.startswith(("wh", "how", "can"))
         return inverted and reading.chance(ASKING[:2]) >= THRESHOLDS.lasting
 
     def _question(self, reading: Reading, last: Query | None) -> Meaning:
@@ -149,7 +159,9 @@ class Parser:
             query = self.query(text)
         else:
             return _NOT_UNDERSTOOD
-        return Meaning("recall" if query.past else "question", "question", query)
+        span = reading.span("subject")
+        named = bool(span) and all(word.classes == {"name"} for word in span)
+        return Meaning("recall" if query.past else "question", "question", query, named=named)
 
 
 @cache
@@ -177,6 +189,8 @@ def _teaching(reading: Reading, last: Query | None) -> Meaning:
         return _NOT_UNDERSTOOD
     if lesson := statements.lesson(reading, act, last):
         return Meaning("teach", "lesson", lesson=lesson)
+    if act == "name" and any("person" in word.classes for word in reading.words):
+        return Meaning("other", "introduction")
     if act == "yes":
         return Meaning("smalltalk", "agreement")
     if act == "fact":

@@ -44,7 +44,11 @@ def reworded(reading: Reading, span: Sequence[Word] | None = None) -> str:
         elif _means_a_person(word, following):
             while at and _describes(words[at - 1], word):
                 at -= 1
-            names = [each for each in words[at : words.index(word) + 1] if "name" in each.classes]
+            phrase = words[at : words.index(word)]
+            names = [
+                *(e for e in phrase if e.classes == {"name"} and text[e.start].isupper()),
+                word,
+            ]
             noun = "people" if nouns.is_plural(word.text) else "person"
             noun = reading.said(names) if "name" in word.classes else noun
             before = re.sub(r"\b([Aa])n $", r"\1 ", text[: words[at].start])

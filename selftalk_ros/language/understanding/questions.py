@@ -14,6 +14,7 @@ from selftalk_ros.language.understanding import people
 from selftalk_ros.language.understanding.tagger import RELATIONS, Reading, Word, split
 
 CLEAR = 0.95  # probability of an attribute from which it says all that the question asks
+AUXILIARIES = frozenset(["is", "are", "was", "were", "do", "does", "did", "has", "have", "had"])
 _POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
 _POSSESSIVES = {
     **dict.fromkeys(["i", "me", "my", "mine"], "my"),
@@ -50,6 +51,10 @@ def owner(reading: Reading) -> str:
         return ""
     if span[0].text in _POSSESSIVES and len(span) == 1:
         return _POSSESSIVES[span[0].text]
+    before = [word.text for word in reading.words if word.start < span[0].start][-1:]
+    alone = [word.text for word in span[1:]] == ["'s"] and nouns.DETERMINERS.isdisjoint(before)
+    if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
+        return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
     if people.is_person(span):
         return "the person's"
     said = people.reworded(reading, span)
@@ -72,6 +77,12 @@ def query(reading: Reading, past: bool) -> Query:
     if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
         named = [word for word in reading.words if word.classes & {"thing", "room"}]
         subject = noun(named[-1:])  # it must be about something, which the tagger missed
+    of_someone = any(word.classes & {"person", "name", "part"} for word in reading.words)
+    if reading.attribute == "personal" and "it" in words_of(reading.text) and not of_someone:
+        reading, subject = (
+            replace(reading, attribute="other"),
+            IT,
+        )  # "it" may turn out to be a person
     if people.is_prying(reading):
         return personal(reading)
     attribute, doubtful = reading.attribute, _is_doubtful(reading)
@@ -129,6 +140,16 @@ def followed_up(reading: Reading, last: Query) -> str | None:
         rf"\b{re.escape(old)}\b", f"the {new}" if old == IT else new, last.text, count=1, flags=re.I
     )
     return text if changes else None
+
+
+def words_of(text: str) -> list[str]:
+    return [word for word, _, _ in split(text)]
+
+
+def takes_yes_or_no(query: Query) -> bool:
+    """The tagger files "Are there two lamps?" under `count`, and "Is it mine?" under `owner`."""
+    inverted = not AUXILIARIES.isdisjoint(words_of(query.text)[:1])
+    return inverted or query.attribute in ("presence", "state")
 
 
 def search_for(query: Query, thing: str) -> Query:

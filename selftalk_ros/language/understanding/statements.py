@@ -19,9 +19,7 @@ _NOT_TAUGHT = ("description", "owner", "time", "change")
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
     """None if it teaches nothing that fits."""
     subject = noun(reading.span("subject"))
-    if len(reading.value) > LONGEST or any(
-        w.tag == "denied" or w.text == "," for w in reading.value
-    ):
+    if len(reading.value) > LONGEST or any(word.tag == "denied" for word in reading.value):
         return None
     if act == "name":
         return _name(reading, subject, last)
@@ -160,7 +158,9 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
 def _renaming(reading: Reading, subject: str) -> Lesson | None:
     """ "No, it's a plate" says what a thing is, whatever was asked about it."""
     span = reading.value
-    a_thing = "thing" in values.head(span).classes and _is_counted(reading)
+    a_thing = "thing" in values.head(span).classes and (
+        _is_counted(reading) or bool(_described(subject))
+    )
     another = any(word.text in ("there", "theres") for word in reading.words)  # There is a cat.
     if not a_thing or another or is_bare(reading) or values.is_position(span):
         return None
@@ -176,6 +176,9 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         return None
     if value and subject and "room" in values.head(reading.value).classes:
         return None  # where the thing belongs, and not its name
+    if value in ("person", "people"):  # a teddy bear may be called Professor
+        said = reading.said(reading.value)
+        return Lesson("name", said, subject) if said.istitle() and " " not in said else None
     if value and all("name" in word.classes for word in reading.value):
         return Lesson("name", value.title() if value.islower() else value, subject)
     if value:

@@ -111,8 +111,14 @@ class Reading:
 
     @property
     def value(self) -> list[Word]:
-        """From the first word of a value to the last, so that "a book and a pen" is one."""
+        """From the first word of a value to the last, so that "a book and a pen" is one.
+
+        It ends with its clause.
+        """
         marked = [at for at, word in enumerate(self.words) if word.tag == "value"]
+        pauses = (at for at, word in enumerate(self.words) if word.text == "," and not word.tag)
+        end = next((at for at in pauses if marked and at > marked[0]), len(self.words))
+        marked = [at for at in marked if at < end]
         return self.words[marked[0] : marked[-1] + 1] if marked else []
 
     def said(self, span: Sequence[Word]) -> str:

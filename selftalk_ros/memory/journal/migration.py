@@ -23,8 +23,8 @@ from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory import mentions
 from selftalk_ros.memory.entries import Entry, JournalError
+from selftalk_ros.memory.inference import name_in
 from selftalk_ros.memory.journal import schema
-from selftalk_ros.memory.lessons import name_in
 from selftalk_ros.memory.map import tables as map_tables
 from selftalk_ros.memory.map.records import ANY_MAP, MappedThing, encode
 from selftalk_ros.memory.parameters import PARAMETERS

@@ -13,7 +13,8 @@ from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.memory.clock import EVER, age, span
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.lessons import LessonTable, asked_words
+from selftalk_ros.memory.inference import asked_words
+from selftalk_ros.memory.lessons import LessonTable
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot
 from selftalk_ros.memory.parameters import PARAMETERS

@@ -12,6 +12,7 @@ from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import key
+from selftalk_ros.language.understanding.questions import AUXILIARIES
 from selftalk_ros.memory.clock import age, local
 from selftalk_ros.memory.map.floor import bearing
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
@@ -22,7 +23,6 @@ from selftalk_ros.memory.recall import happenings
 from selftalk_ros.memory.recall.search import SAME, Search
 
 _WHEREABOUTS = ("presence", "time", "location", "distance", "place")
-_AUXILIARIES = ("did", "do", "does", "has", "have", "had", "was", "were", "been", "you", "see")
 _OF_EVERYTHING = ("description", "identity", "presence", "count", "place")
 
 
@@ -80,7 +80,7 @@ def _thing(search: Search) -> Result:
 def _taught(search: Search) -> Result | None:
     """Every question of a thing's whereabouts gets the place that a person gave."""
     query, things = search.query, list(search.found)
-    if query.attribute in _WHEREABOUTS:
+    if query.attribute in _WHEREABOUTS and not (query.ground and search.taught(query)):
         query = replace(query, attribute="location", relation="", ground="")
     if not (fact := search.taught(query)):
         return None
@@ -158,6 +158,8 @@ def _detail(search: Search) -> Result | None:
 
 def _contents(search: Search) -> Result:
     """What was at a place, or anywhere. A list is never sure: it may lack one, or have a stray."""
+    if search.query.ground and (told := search.taught(search.query)) and told.value:
+        return Result((told,), "sure", (), told)
     if search.query.ground:
         things = _seen_best(list(search.at_the_ground))
         things = [each for each in things if each.present] or things
@@ -252,7 +254,7 @@ def _deed(query: Query) -> str:
     """What "Did anyone vacuum today?" asks whether they did."""
     if query.attribute not in ("state", "other"):
         return ""
-    left_out = {*query.period.split(), *_AUXILIARIES}
+    left_out = {*query.period.split(), *AUXILIARIES, "been", "you", "see"}
     words = [
         each
         for each in key(query)[4:]

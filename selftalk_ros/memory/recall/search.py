@@ -12,7 +12,8 @@ from selftalk_ros.core.recollection import Whereabouts
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import load_parser
-from selftalk_ros.memory.lessons import LessonTable, lasts
+from selftalk_ros.memory.inference import lasts
+from selftalk_ros.memory.lessons import LessonTable
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, ground_of, is_beside, neighbours_of
 from selftalk_ros.memory.parameters import PARAMETERS
@@ -88,6 +89,8 @@ class Search:
                 same = (e for e in self.of_its_kind if not e.said and (e.name or not lesson.owner))
                 in_view = any(each.id in self.in_view for each in self.of_its_kind)
                 return not in_view and all(e.last.time_ns < lesson.time_ns for e in same)
+            if not query.subject:
+                return bool(self.map.latest and lesson.view == self.map.latest.view)
             thing = self.map.get(lesson.object_id)
             unboxed = lasts(lesson) and thing and thing.said
             return bool(best and (unboxed or lesson.view == best.last.view))

@@ -16,6 +16,7 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.int8 import Layer
+from selftalk_ros.models.interruption import give_way
 
 MOST_SCORES = 800_000
 HIDDEN = -30_000.0  # within float16
@@ -83,6 +84,8 @@ class Sublayer:
         self._inputs, self._output = weights.linear(*inputs), weights.linear(output)
 
     def enter(self, states: Tensor) -> Tensor:
+        if states.is_cpu:  # a GPU's pass is short, and may be being captured as a graph
+            give_way()
         return self._inputs(self._norm(states) if self.style.norm_first else states)
 
     def leave(self, states: Tensor, results: Tensor) -> Tensor:

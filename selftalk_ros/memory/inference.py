@@ -1,0 +1,163 @@
+"""What follows from one lesson for a question in other words."""
+
+from __future__ import annotations
+
+from selftalk_ros.core.query import IT, Lesson, Query
+from selftalk_ros.language import nouns, numbers, ontology
+from selftalk_ros.language.understanding import key, load_parser
+from selftalk_ros.language.understanding.questions import takes_yes_or_no, words_of
+
+QUALITIES = ("color", "material", "kind", "text")
+"""These, and its name, stay true of a thing wherever it is."""
+_NAMING = ("identity", "kind")
+
+
+def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
+    """None if nothing follows. `same_thing` says that the map takes both to be about one thing."""
+    mine, theirs = (e.lower().removeprefix("the ") for e in (query.owner, lesson.query.owner))
+    another = mine and theirs and mine != theirs and {mine, theirs} != {"my", "our"}
+    if lesson.kind == "absence" or (another and not same_thing):
+        return None
+    if lesson.kind != "name" and key(query) == key(lesson.query):
+        return _count(lesson, query) or lesson.value
+    if not (same_thing or _has_subject(lesson, query)):
+        return _contents(lesson, query)
+    rules = (_owner, _name, _place, _count, _state, _quality, _same_words)
+    return next((said for rule in rules if (said := rule(lesson, query)) is not None), None)
+
+
+def name_in(lesson: Lesson) -> str:
+    """What it calls its thing, if anything. An answer can do that too."""
+    query = lesson.query
+    member = query.attribute == "kind" and nouns.same_thing(query.subject, lesson.value)
+    return lesson.value if member or query.attribute == "identity" else lesson.instead
+
+
+def lasts(lesson: Lesson) -> bool:
+    return lesson.query.attribute in ("identity", *QUALITIES)
+
+
+def asked_words(query: Query) -> tuple[str, ...]:
+    """What a question that takes yes or no asks of its subject: "blue", or "red or blue"."""
+    if query.attribute not in ("state", "other") or query.ground:
+        return ()
+    return tuple(each for each in key(query)[4:] if each not in ("was", "were"))
+
+
+def _has_subject(lesson: Lesson, query: Query) -> bool:
+    """Whether the question's words may mean what the lesson is about."""
+    placed = lesson.query.attribute == "location"
+    if query.ground and not placed and not nouns.same_thing(query.ground, lesson.query.ground):
+        return False
+    if query.subject == IT:
+        return lasts(lesson)
+    subject = query.subject
+    if takes_yes_or_no(query):  # Is there a blue bike? Are there two lamps?
+        subject = nouns.concept(subject)
+    return any(nouns.fully_names(subject, e) for e in (lesson.subject, name_in(lesson)) if e)
+
+
+def _contents(lesson: Lesson, query: Query) -> str | None:
+    """After "What is in the bottle? Ginger ale": "What drink is in it?"."""
+    taught = lesson.query
+    there = query.relation == taught.relation and nouns.same_thing(query.ground, taught.ground)
+    if not (there and taught.attribute in _NAMING and lesson.value):
+        return None
+    if query.attribute in _NAMING and not query.says_more:
+        return lesson.value
+    return "yes" if takes_yes_or_no(query) and _has(query, lesson.value) else None
+
+
+def _owner(lesson: Lesson, query: Query) -> str | None:
+    owner = lesson.owner if lesson.kind == "name" else ""
+    mine = owner in ("my", "our") and not {"my", "our", "mine", "ours", "me"}.isdisjoint(
+        words_of(query.text)
+    )
+    named = mine or _has(query, owner.removesuffix("'s"))
+    if (
+        named
+        and takes_yes_or_no(query)
+        and query.attribute in ("owner", "state", "hidden", "other")
+    ):
+        return "yes"
+    return (owner or None) if query.attribute == "owner" else None
+
+
+def _name(lesson: Lesson, query: Query) -> str | None:
+    if not (name := name_in(lesson)):
+        return None
+    if query.attribute == "identity" and query.subject and not query.relation:
+        return name
+    if query.attribute == "presence" and query.thing and not (query.past or query.ground):
+        return "yes" if nouns.fully_names(query.subject, lesson.subject) else None
+    if query.attribute == "kind" and not lesson.owner and not nouns.is_name(name):
+        return name
+    if not (asked := " ".join(asked_words(query))):
+        return None
+    if nouns.fully_names(asked, name):
+        return "yes"
+    return "no" if any(nouns.same_thing(asked, each) for each in lesson.mistaken) else None
+
+
+def _place(lesson: Lesson, query: Query) -> str | None:
+    if lesson.query.attribute != "location" or not lesson.value:
+        return None
+    if query.ground and takes_yes_or_no(query):
+        return (
+            "yes"
+            if nouns.concept(query.ground) in map(nouns.concept, words_of(lesson.value))
+            else "no"
+        )
+    return lesson.value if query.attribute == "location" else None
+
+
+def _count(lesson: Lesson, query: Query) -> str | None:
+    if lesson.query.attribute != "count" or not lesson.value:
+        return None
+    if takes_yes_or_no(query) and (asked := numbers.number(query.text, vague=False)) is not None:
+        return "yes" if str(asked) == lesson.value else "no"
+    return lesson.value if query.attribute == "count" and not query.says_more else None
+
+
+def _state(lesson: Lesson, query: Query) -> str | None:
+    """What is not open is closed."""
+    taught, asked = asked_words(lesson.query), asked_words(query)
+    if lesson.value not in ("yes", "no") or not asked:
+        return None
+    truths = {taught[0]: lesson.value == "yes"} if len(taught) == 1 else {}
+    for one, others in ontology.current().opposites.items():
+        if len(taught) == 1 and taught[0] in (one, *others):
+            first = (taught[0] == one) == (lesson.value == "yes")
+            truths = {one: first, **dict.fromkeys(others, not first)}
+    if "or" in asked:
+        return next((each for each in asked if truths.get(each)), None)
+    return ("yes" if truths[asked[0]] else "no") if len(asked) == 1 and asked[0] in truths else None
+
+
+def _quality(lesson: Lesson, query: Query) -> str | None:
+    attribute, words = lesson.query.attribute, asked_words(query)
+    if query.attribute == attribute and attribute in QUALITIES:
+        return lesson.value
+    if attribute not in ("color", "material") or not lesson.value:
+        return None
+    if query.attribute == "presence" and not query.ground:  # Is there a red bike?
+        words = nouns.parts(query.subject)[0]
+    asked = [nouns.canonical(each) for each in words if load_parser().fits(lesson.query, each)]
+    if not asked or "or" in words:
+        return lesson.value if asked else None
+    said = nouns.canonical(lesson.value).split()
+    if any(each.startswith(asked[-1]) or asked[-1].startswith(each) for each in said):
+        return "yes"  # also for "wooden" and "wood"
+    # Whether navy is blue, it leaves to the person.
+    return lesson.value if attribute == "color" and nouns.COLORS.isdisjoint(said) else "no"
+
+
+def _same_words(lesson: Lesson, query: Query) -> str | None:
+    """After "no, they are reading": "Are they reading?"."""
+    told = lesson.kind == "answer" and lesson.query.attribute not in ("presence", "state")
+    return "yes" if told and takes_yes_or_no(query) and _has(query, lesson.value) else None
+
+
+def _has(query: Query, phrase: str) -> bool:
+    words = set(words_of(phrase)) - nouns.DETERMINERS
+    return bool(words) and words <= set(words_of(query.text))
