@@ -36,7 +36,7 @@ def score(trial: Trial) -> Iterator[Figure]:
 def score_daquar(replies: Sequence[Json], samples: Sequence[Sample]) -> list[Figure]:
     answered, right = Figure("DAQUAR: answered", better="neither"), Figure("DAQUAR: right")
     absent = Figure("DAQUAR: wrongly called absent", better="lower")
-    sure = Figure("DAQUAR: right, of the sure")
+    stated, sure = Figure("DAQUAR: sure", better="neither"), Figure("DAQUAR: right, of the sure")
     error = Figure("DAQUAR: squared error of the confidence", "mean", "lower")
     for reply, sample in zip(replies, samples, strict=True):
         case, answer = sample.image.stem, reply["answer"]
@@ -44,11 +44,12 @@ def score_daquar(replies: Sequence[Json], samples: Sequence[Sample]) -> list[Fig
         answered.add(case, bool(answer))
         right.check(case, correct, f"{sample.question} {answer!r} for {sample.answers[0]!r}")
         absent.add(case, reply["certainty"] == "absent")
+        stated.add(case, reply["certainty"] == "sure")
         if reply["certainty"] == "sure":
             sure.add(case, correct)
         if answer and reply["confidence"] is not None:
             error.add(case, (reply["confidence"] - correct) ** 2)
-    return [answered, absent, right, sure, error]
+    return [answered, absent, right, stated, sure, error]
 
 
 def read_pope(path: Path) -> dict[Path, list[tuple[str, bool]]]:
@@ -70,12 +71,15 @@ def _pope(trial: Trial) -> list[Figure]:
     """It is asked "What color is the X?". POPE's files share their pictures, so one is halved."""
     pictures = sorted(read_pope(trial.data / "coco/pope_adversarial.jsonl").items())
     refused, accepted = Figure("POPE: absent things refused"), Figure("POPE: present things taken")
+    invented = Figure("POPE: absent things given a colour", better="lower")
     for image, things in progress(pictures[trial.held_out :: 2], "POPE"):
         replies = trial.robot.answer(image, [f"What color is the {name}?" for name, _ in things])
         for (name, present), reply in zip(things, replies, strict=True):
             right = present != (reply["certainty"] == "absent")
             (accepted if present else refused).check(image.stem[-6:], right, name)
-    return [refused, accepted]
+            if not present:
+                invented.add(image.stem[-6:], bool(reply["answer"]))
+    return [refused, accepted, invented]
 
 
 def _recall(trial: Trial) -> list[Figure]:

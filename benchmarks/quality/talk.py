@@ -11,6 +11,7 @@ from benchmarks.quality.robot import Json
 from benchmarks.quality.trial import BOXED_SETS, Trial, progress
 from selftalk_ros.perception.boxes import area
 from selftalk_ros.sources.decode import read_image
+from training.comparing import is_a_list
 from training.perception.pictures import BoxedSet, Picture
 
 PICTURES = 12  # of each boxed set
@@ -51,7 +52,7 @@ def score_variety(talks: dict[str, list[Json]]) -> list[Figure]:
             distinct.check(case, question not in asked, f"again {question!r}")
             asked.add(question)
             written.add(case, each["origin"] == "asker")
-            lists.add(case, "," in each["answer"])
+            lists.add(case, is_a_list(each["answer"]))
             words.add(case, len(each["answer"].split()))
             sure.add(case, each["certainty"] == "sure")
     return [amount, distinct, written, lists, words, sure]

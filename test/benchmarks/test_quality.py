@@ -105,7 +105,7 @@ def test_answers_by_hand():
     said.append(("", None, "absent"))
     replies = [dict(zip(("answer", "confidence", "certainty"), it, strict=True)) for it in said]
     figures = score_daquar(replies, [Sample(Path("a.png"), "What?", ("mug",))] * 4)
-    assert totals(figures) == [(3, 4), (1, 4), (2, 4), (1, 2), (0.01 + 0.49 + 0.49, 3)]
+    assert totals(figures) == [(3, 4), (1, 4), (2, 4), (2, 4), (1, 2), (0.01 + 0.49 + 0.49, 3)]
 
 
 def test_cached_models_give_what_the_real_ones_do_and_then_need_none(default_models, tmp_path):
