@@ -29,57 +29,58 @@ checker: answerer
 thresholds:
   sure: 0.7
   unknown: 0.12
-  worth_saying: 0.76
+  worth_saying: 0.74
   absent: 0.0
 calibration:
-  slope: 0.7397
-  intercept: 0.2037
+  slope: 0.9286
+  intercept: 0.3396
   referee: 0.0
-  several: -0.3631
-  rival: -0.4127
-  premise: 0.1542
-  named: 0.342
-  boxed: -0.4454
-  seen: 0.5091
-  length: -0.3968
-  own: 1.2361
-  scene: 0.183
-  agreed: 0.5103
+  several: -0.3243
+  rival: -0.254
+  premise: 0.2672
+  named: 0.1837
+  boxed: -0.6112
+  seen: 0.4989
+  length: -0.1857
+  own: 1.6087
+  scene: 0.1443
+  agreed: 0.5803
   kinds:
-    color: 0.8996
-    count: -0.1159
-    identity: 0.186
-    identity above: -0.1441
-    identity behind: -0.2728
-    identity in: 0.4626
-    identity in front of: -0.7137
-    identity left of: -0.7198
-    identity near: -0.482
-    identity on: -0.8807
-    identity under: 0.7075
-    location: 0.5747
-    material: 0.2993
-    other: -0.1016
-    own action: 0.6121
-    own color: -0.0762
-    own holding: -0.7281
-    own identity: -0.7095
-    own identity above: -0.6102
-    own identity behind: -0.2151
-    own identity in: -0.8244
-    own identity in front of: 1.0617
-    own identity near: -0.2524
-    own identity on: -0.037
-    own identity under: -0.6831
-    own kind: 0.375
-    own location: 1.2828
-    own material: 0.1849
-    own other: -0.157
-    own place: -0.0649
-    own scene description: -0.1798
-    own scene identity: 0.1829
-    own scene place: 0.7283
-    own wearing: 1.496
-    own who: -0.1497
-    scene count: 0.2103
-    scene identity: -0.3839
+    color: 0.8512
+    count: -0.1546
+    identity: 0.096
+    identity above: -0.1621
+    identity behind: -0.3089
+    identity in: 0.3347
+    identity in front of: -0.7678
+    identity left of: -0.6858
+    identity near: -0.4702
+    identity on: -0.9234
+    identity under: 0.6477
+    location: 0.6197
+    material: 0.2702
+    other: -0.0796
+    own action: 0.3243
+    own color: -0.5311
+    own holding: -0.9143
+    own identity: -0.7114
+    own identity above: -0.2501
+    own identity behind: -0.3329
+    own identity in: 0.2142
+    own identity in front of: 0.0721
+    own identity near: 0.9264
+    own identity on: 0.3642
+    own identity under: -0.103
+    own kind: 0.3229
+    own location: 0.9013
+    own material: -0.2227
+    own other: -0.1205
+    own place: 0.1363
+    own scene description: -0.344
+    own scene identity: 0.246
+    own scene location: 0.117
+    own scene place: 0.5173
+    own wearing: 1.4229
+    own who: -0.4262
+    scene count: 0.2185
+    scene identity: -0.3686

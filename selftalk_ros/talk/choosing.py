@@ -32,7 +32,7 @@ MOST_GUESSES = 2000  # questions whose blind answers are kept
 
 def may_ask(query: Query, story: Story) -> bool:
     """Whether the question is new, and its answer can be checked."""
-    if query.attribute in UNCHECKABLE or query.past or IT in (query.subject, query.ground):
+    if query.attribute in UNCHECKABLE or IT in (query.subject, query.ground):
         return False
     if query.attribute == "wearing" and not is_person(query.subject):
         return False  # the answerer gives every cat a collar
@@ -93,10 +93,13 @@ class Sieve:
 
 def _says_something(reply: Reply) -> bool:
     query, fact, value = reply.query, reply.fact, reply.fact.value
-    if value in ("", "nothing", "yes", "no") or numbers.number(value) == 0:
+    if value in ("", "nothing", "yes", "no", *phrasing.ALWAYS_THERE) or numbers.number(value) == 0:
         return False
     if query.attribute != "description" and query.text.startswith("Who") != is_person(value):
         return False  # "What's on the bench? Someone."
+    people = {each for each in (*reply.about, *reply.found) if each.label == PERSON}
+    if len(people) == 1 and nouns.plural(PERSON) in (query.subject, query.ground, value):
+        return False
     if query.attribute == "count" or (fact.source == "scene" and needs_a_second_opinion(query)):
         return bool(reply.evidence and reply.evidence.seen)
     if query.attribute == "location" and "where" in query.text.lower():
@@ -115,6 +118,10 @@ def _is_news(reply: Reply, story: Story) -> bool:
         recent = [each for each in recent if set(each.exchange.things) & set(reply.about)]
     if any(each.tells(query, value) for each in (*recent, *story.here)):
         return False
+    if is_person(query.subject) and any(
+        nouns.head(value) in each.exchange.utterance.lower() for each in story.so_far
+    ):
+        return False  # "Who's on the horse?" leaves nothing to "What is the person riding?"
     if query.attribute == "location" and nouns.is_room(value):
         return False  # so is everything else in view
     for told in story.here:

@@ -46,7 +46,10 @@ class Detailer:
             asked += ["wearing"] if who == PERSON else []
             told = dict(zip(asked, self._ask([(who, each) for each in asked]), strict=True))
             details = Details(wearing=told.get("wearing", ""), action=told.get("action", ""))
-        named = [each for each in (*reply.fact.named, details.wearing) if each]
+        known = ontology.current()
+        named = [each for each in reply.fact.named if nouns.concept(each) in known.nouns]
+        named = list(reply.fact.named) if reply.query.attribute == "wearing" else named
+        named += [details.wearing] if details.wearing else []
         return self._with(replace(details, looks=tuple(self._looks(named).items())))
 
     def _with(self, details: Details) -> Reply:
@@ -63,7 +66,9 @@ class Detailer:
     def _from_boxes(self) -> Details:
         reply, scene = self._reply, self._attention.scene
         if reply.query.attribute == "place":
-            thing = next((each for each in main_things(scene) if each.label != PERSON), None)
+            # "A bedroom with a bed" tells nothing, and where there are people, they are the news.
+            things = [each for each in main_things(scene) if each.label not in reply.fact.value]
+            thing = next(iter(things), None) if all(e.label != PERSON for e in things) else None
             if thing and not thing.name and self._allows(thing.confidence):
                 return Details(having=thing.label)
         elif reply.query.attribute == "action" and reply.about and " " not in reply.fact.value:
@@ -74,7 +79,7 @@ class Detailer:
         """For each thing, its material if that is telling, or else its colour."""
         known = ontology.current()
         # A window has the colour of what is outside, and a screen that of what it shows.
-        bare = {PERSON, *known.panes, *known.displays}
+        bare = {PERSON, *known.panes, *known.displays, *known.uncountable}
         things = [n for n in named if nouns.concept(n) not in bare and not nouns.is_room(n)]
         things = [each for each in things if nouns.COLORS.isdisjoint(each.split())]
         asked: list[tuple[str, Attribute]] = [

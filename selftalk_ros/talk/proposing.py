@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import random
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.query import Query
-from selftalk_ros.core.scene import Scene
+from selftalk_ros.core.scene import PERSON, Scene
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import Parser
@@ -18,6 +19,8 @@ from selftalk_ros.talk.scene_answers import main_things
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
+
+_WHAT_IS_THIS = re.compile(r"What(?:'s| is) (?:this|that) (\w+)\?")
 
 
 class Asker:
@@ -57,6 +60,8 @@ class Asker:
 def told(scene: Scene) -> list[str]:
     """What the asker is told of: the room, and the main things."""
     labels = [each.label for each in main_things(scene)][: TALK.things_told]
+    if sum(each.label == PERSON for each in scene.things) > 1:
+        labels = [nouns.plural(each) if each == PERSON else each for each in labels]
     return [scene.room, *labels] if scene.room else labels
 
 
@@ -66,5 +71,7 @@ def _as_its_own(query: Query) -> Query:
         query = replace(query, attribute="identity", subject="", doubtful=True)
     if query.text.startswith("Where") and "I" in query.text.split():  # the robot is no person
         query = Query(query.text, "place")
+    if (this := _WHAT_IS_THIS.fullmatch(query.text)) and query.attribute in ("identity", "other"):
+        query = replace(query, attribute="kind", subject=this[1])  # a sport, and not its frisbee
     attribute = "other" if query.attribute == "description" else query.attribute
-    return replace(query, attribute=attribute, own=True)
+    return replace(query, attribute=attribute, past=False, own=True)

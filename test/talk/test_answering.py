@@ -64,6 +64,14 @@ def test_a_place_is_volunteered_only_with_its_preposition(answer, volunteered):
     assert bool(Sieve(models, robot.talker.seconds).telling(replies)) == volunteered
 
 
+@pytest.mark.parametrize(("top", "seen"), [(0.0, True), (0.7, False)])
+def test_the_boxes_bear_an_answer_out_only_if_they_allow_its_relation(top, seen):
+    robot = pipeline(scripted({"What is above the sofa?": ("clock", 0.5)}, ["sofa", "clock"]))
+    scene = scene_with(robot, SOFA, thing("clock", (0.4, top, 0.5, top + 0.15)))
+    [reply] = robot.talker.replies(scene, [robot.parser.query("What is above the sofa?")])
+    assert (reply.fact.value, reply.evidence.seen) == ("clock", seen)
+
+
 def test_a_side_answers_where_and_nothing_else():
     robot = pipeline(scripted({"What is the cat lying on?": ("on rug", 0.9)}, ["cat", "rug"]))
     ask = replies(robot, scene_with(robot, thing("cat", (0.0, 0.5, 0.2, 0.7))))

@@ -108,6 +108,16 @@ def test_an_answer_gains_the_details_that_are_borne_out_and_no_doubtful_one(colo
     assert 0.5 <= said.confidence < 0.95 * 0.9
 
 
+def test_it_does_not_take_one_person_for_several():
+    answers = {"What are the people doing?": ("cooking", 0.9)}
+    robot = pipeline(scripted(answers, ["people"]))
+    alone, together = (
+        questions(robot.talker.talk(scene_with(robot, *people), 1))
+        for people in ([PERSON], [PERSON, thing("person", SOFA.box)])
+    )
+    assert alone != together == list(answers)
+
+
 def test_what_anyone_would_guess_unseen_is_not_said():
     models = scripted({"What is on the shelf?": ("mug", 0.6)}, THINGS)
     assert "What is on the shelf?" in questions(talk_about(pipeline(models), photo("coffee")))

@@ -21,7 +21,7 @@ class Labelled(BaseModel):
     talk: list[tuple[str, str]] = Field(min_length=1)
     """Questions with their answers, in order."""
     things: list[str] | None = None
-    """What the robot saw, if this is its own talk, which its checks have borne out."""
+    """The room and the things, as the asker is told them. With these, every question is learnt."""
 
 
 def read_labels(files: Sequence[Path]) -> Iterator[Labelled]:

@@ -1,4 +1,4 @@
-"""Every choice of a training run. The defaults made the adapter that ships."""
+"""Every choice of a training run."""
 
 from __future__ import annotations
 

@@ -44,7 +44,7 @@ NAMING = ("identity", "description", "holding", "wearing", "place")
 """The attributes whose value is a noun phrase, or several with commas."""
 
 _BARE_PLACE = re.compile(r"((?:\w+ )?\w+ (?:of|to)|on|in|at|by|under|above|behind|near) (.+)")
-_ONE_OF_A_KIND = ("floor", "wall", "ceiling", "ground", "sky")
+ALWAYS_THERE = ("floor", "wall", "ceiling", "ground", "sky")
 _PAST = {"is": "was", "are": "were", "do": "did", "does": "did", "am": "was", "have": "had"}
 _PAST |= {"has": "had"}
 _PERFECT = ("been", "caught", "come", "got")  # after these, "'s" is "has"
@@ -125,6 +125,8 @@ def phrase(query: Query, fact: Fact) -> str:
     words = described(*fact.named) if fact.named else spoken(query, fact)
     if query.own and query.attribute == "place" and query.text.startswith("Where"):
         words = f"in {words}" if not has_a_preposition(words) else words
+    elif query.own and has_a_preposition(words) and query.text.endswith(f" {words.split()[0]}?"):
+        words = words.partition(" ")[2]  # "What is the cat lying on? The bed."
     having = f"with {described(details.having)}" if details.having else ""
     return " ".join(filter(None, [words, having, details.place]))
 
@@ -146,7 +148,7 @@ def not_seen(thing: str) -> str:
 
 
 def listed(phrases: Sequence[str]) -> str:
-    *rest, last = (f"the {e}" if e in _ONE_OF_A_KIND else nouns.with_article(e) for e in phrases)
+    *rest, last = (f"the {e}" if e in ALWAYS_THERE else nouns.with_article(e) for e in phrases)
     return f"{', '.join(rest)} and {last}" if rest else last
 
 

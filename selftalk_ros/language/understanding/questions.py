@@ -171,10 +171,12 @@ def key(query: Query) -> tuple[str, ...]:
 
 
 def _is_doubtful(reading: Reading) -> bool:
-    """The attribute is unclear, and a noun was left out: the "sea" of "What's the sea like?"."""
-    return reading.clarity < CLEAR and any(
-        not word.tag and (before.text == "the" or (before.text == "'s" and before.tag))
+    """A noun was left out: the "head" of "What's on the person's head?"."""
+    unclear = reading.clarity < CLEAR  # else "the colour of" has been understood
+    return any(
+        (before.text == "the" and unclear) or (before.text in ("'s", "his", "her") and before.tag)
         for before, word in pairwise(reading.words)
+        if not word.tag
     )
 
 
