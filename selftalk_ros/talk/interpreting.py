@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from selftalk_ros.core.query import Lesson
+from selftalk_ros.core.query import Lesson, Query
 from selftalk_ros.language import nouns
+from selftalk_ros.language.phrasing.events import ARE_YOU_ALL_RIGHT
 from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.language.understanding.questions import words_of
 from selftalk_ros.talk.dialogue import Context
@@ -33,8 +34,12 @@ class Interpreter:
         meaning = self._parser.understand(text, query)
         if meaning.intent == "distress":
             return meaning
-        if last and last.exchange.cause == "on_floor" and _says_no(meaning):
-            return Meaning("distress", "distress")  # Are you all right? No.
+        if last and last.exchange.cause == "on_floor" and expected:
+            reply = self._parser.understand(text, Query(ARE_YOU_ALL_RIGHT, "state")).lesson
+            if reply in (Lesson("wrong"), Lesson("answer", "no")):
+                return Meaning("distress", "distress")
+            if reply or meaning.kind == "unknown":
+                return Meaning("smalltalk", "agreement" if reply else "concern")
         if named := self._of_a_named_thing(text, last):
             return named
         if meaning.query and meaning.named and not self._is_taught(meaning.query.subject):
@@ -90,10 +95,6 @@ class Interpreter:
             if query or watch or (meaning.lesson and meaning.lesson.subject == lesson.subject):
                 return meaning
         return None
-
-
-def _says_no(meaning: Meaning) -> bool:
-    return meaning.lesson in (Lesson("wrong"), Lesson("answer", "no"))
 
 
 def _of_a_pet(text: str) -> str:

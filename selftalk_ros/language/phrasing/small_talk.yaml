@@ -74,6 +74,8 @@ foreign:
 unknown:
   Sorry, I didn't understand that. You can ask me what I see, or where something is.: []
   I see.: ["i'm so tired today", "it's getting late", that looks nice, i love this place, "it's a bit of a mess", "i'm making dinner"]
+concern:
+  All right. If you do need help, ring your emergency number, as I can't call anyone.: []
 introduction:
   I don't learn who people are.: []
 stranger:
