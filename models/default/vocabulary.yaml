@@ -231,6 +231,8 @@ fixed:  # they are taken to stay where they are
   - fireplace
   - sink, washbasin
   - faucet, tap
+  - can, tin
+  - leash, lead
   - toilet
   - bathtub
   - shower
@@ -442,6 +444,8 @@ synonyms:  # what people call one and the same thing
   - backpack, rucksack, knapsack, back pack, school bag
   - handbag, purse
   - faucet, tap
+  - can, tin
+  - leash, lead
   - motorcycle, motorbike
   - airplane, aeroplane, plane
   - truck, lorry

@@ -13,13 +13,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import IT, Watch
 from selftalk_ros.core.scene import PERSON, Event, Scene, Thing
 from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.phrasing import replies, watching
 from selftalk_ros.memory.recall.happenings import means
-from selftalk_ros.perception import relations
+from selftalk_ros.perception import boxes, relations
+from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.talk.guarding import Guard
 from selftalk_ros.talk.references import called, is_person
 
 if TYPE_CHECKING:
@@ -34,7 +37,7 @@ class Watching:
     """In a row, of different frames, that must bear a condition out."""
     interval: float = 0.8
     """Seconds between two of them."""
-    confidence: float = 0.6
+    confidence: float = 0.7
     """Of a yes."""
 
 
@@ -50,10 +53,12 @@ class Watches:
         self._looked_at = -math.inf
         self._asked: set[int] = set()
         self._changed = False
+        self._guards: dict[int, Guard] = {}
+        self._close_ups: dict[int, Scene] = {}  # of the present look, by the thing's id
 
     def add(self, watch: Watch, scene: Scene | None) -> tuple[Watch, str]:
         """The watch as it is kept, and its read-back. Raises SelfTalkError if it cannot be."""
-        things = called(watch.subject, scene.things) if scene and watch.subject else []
+        things = _called(watch.subject, scene.things) if scene and watch.subject else []
         known = not watch.subject or things or _can_pick_out(watch.subject)
         if watch.kind in replies.CANNOT_WATCH:
             raise SelfTalkError(replies.CANNOT_WATCH[watch.kind])
@@ -87,14 +92,16 @@ class Watches:
 
     def is_due(self, now: float) -> bool:
         """Whether `look` has work to do. Before a still picture it has none."""
-        asked = {each.id for each in self._store.watches if not _awaits_an_event(each)}
+        asked = {each.id for each in self._store.watches if _needs_looks(each)}
         news = self._changed or asked - self._asked or any(self._streaks[each] for each in asked)
         return bool(asked and news) and not 0 <= now - self._looked_at < WATCHING.interval
 
     def look(self, scene: Scene) -> list[Event]:
         """Tests the conditions that no event tells of."""
-        watches = [each for each in self._store.watches if not _awaits_an_event(each)]
+        watches = [each for each in self._store.watches if _needs_looks(each)]
         self._looked_at, self._asked, self._changed = scene.time, {w.id for w in watches}, False
+        self._guards = {each.id: self._guards.get(each.id) or Guard() for each in watches}
+        self._close_ups = {}
         met = {} if scene.flaw else self._met(watches, scene)
         self._streaks = Counter({each.id: self._streaks[each.id] + 1 for each in met})
         settled = (each for each in met if self._streaks[each.id] >= WATCHING.looks)
@@ -102,17 +109,27 @@ class Watches:
 
     def _met(self, watches: Sequence[Watch], scene: Scene) -> dict[Watch, Thing]:
         """The boxes go first, so that the slow answerer is asked only what may be so."""
+        watches = sorted(watches, key=lambda each: (bool(each.ground), each.subject))  # by picture
         possible = {each: thing for each in watches if (thing := self._subject(each, scene))}
-        doubtful = [
-            w for w, thing in possible.items() if w.kind != "count" and not _is_plain(w, thing)
-        ]
-        if doubtful and self._talker:
-            answers = self._talker.replies(scene, [*map(watching.question, doubtful)])
-            for watch, fact in zip(doubtful, (each.fact for each in answers), strict=True):
-                chance = 1.0 if fact.confidence is None else fact.confidence
-                if fact.value != "yes" or chance < WATCHING.confidence:
-                    del possible[watch]
-        return possible
+        return {
+            watch: thing
+            for watch, thing in possible.items()
+            if _is_plain(watch, thing, scene) or self._is_affirmed(watch, thing, scene)
+        }
+
+    def _is_affirmed(self, watch: Watch, thing: Thing, scene: Scene) -> bool:
+        """A thing is shown alone, or any open door would do for the fridge's."""
+        if thing.box and not watch.ground:
+            if thing.id not in self._close_ups:
+                pixels = scene.frame.pixels
+                frame = Frame(pixels[boxes.region(boxes.grown(thing.box), pixels.shape)])
+                alone = (replace(thing, box=(0.0, 0.0, 1.0, 1.0)),)
+                self._close_ups[thing.id] = Scene(frame, things=alone, confirmed=True)
+            scene = self._close_ups[thing.id]
+        if self._talker is None:
+            return False
+        fact = self._talker.replies(scene, [watching.question(watch)])[0].fact
+        return fact.value == "yes" and (fact.confidence or 1.0) >= WATCHING.confidence
 
     def _subject(self, watch: Watch, scene: Scene) -> Thing | None:
         """The thing of which the condition may be true."""
@@ -121,7 +138,10 @@ class Watches:
             return None
         if not _can_pick_out(watch.subject):
             return Thing(0, watch.subject or "view", WATCHING.confidence)
-        things = [e for e in called(watch.subject, scene.things) if self._is_the_one(watch, e)]
+        things = [e for e in _called(watch.subject, scene.things) if self._is_the_one(watch, e)]
+        if watch.kind == "change":
+            likeliest = sorted(_called(watch.subject, scene.candidates), key=lambda e: e.confidence)
+            return self._guards[watch.id].disturbed(scene, things or likeliest[-1:])
         if watch.kind == "count":
             things = things * (sum(each.detected for each in things) >= int(watch.value))
         if grounds := called(watch.ground, scene.things) if watch.ground else []:
@@ -130,11 +150,11 @@ class Watches:
         return max(things, key=lambda each: each.confidence, default=None)
 
     def _meets(self, watch: Watch, event: Event) -> bool:
-        thing = event.thing
+        thing = replace(event.thing, label=PERSON) if event.thing.label == HAND else event.thing
         if not watch.subject or nouns.is_abstract(watch.subject):
             there = not watch.ground or nouns.same_thing(watch.ground, event.ground)
             return watch.kind == "change" and there
-        if not (called(watch.subject, [thing]) and self._is_the_one(watch, thing)):
+        if not (_called(watch.subject, [thing]) and self._is_the_one(watch, thing)):
             on_it = bool(event.ground) and nouns.same_thing(watch.subject, event.ground)
             return watch.kind == "change" and on_it and thing.label != PERSON
         if watch.kind == "activity":
@@ -165,10 +185,25 @@ def _awaits_an_event(watch: Watch) -> bool:
     return watch.kind == "change"
 
 
-def _is_plain(watch: Watch, thing: Thing) -> bool:
-    """Whether a box is all that the condition needs, unlike "a red car" or "on the table"."""
-    simple = watch.kind == "presence" and (not watch.ground or nouns.is_room(watch.ground))
-    return simple and thing.detected and nouns.fully_names(watch.subject, thing.label)
+def _needs_looks(watch: Watch) -> bool:
+    guarded = watch.kind == "change" and not is_person(watch.subject)
+    return _can_pick_out(watch.subject) if guarded else not _awaits_an_event(watch)
+
+
+def _is_plain(watch: Watch, thing: Thing, scene: Scene) -> bool:
+    """Whether the boxes settle the condition, as they do not for "a red car" or "an open door"."""
+    if watch.kind != "presence":
+        return watch.kind in ("count", "change")
+    grounds = called(watch.ground, scene.things) if watch.ground else []
+    there = any(thing in relations.related(scene, watch.relation, each) for each in grounds)
+    there |= not watch.ground or nouns.is_room(watch.ground)
+    return there and thing.detected and nouns.fully_names(watch.subject, thing.label)
+
+
+def _called(noun: str, things: Sequence[Thing]) -> list[Thing]:
+    """Perception calls a cap a hat."""
+    label = ontology.current().vocabulary.label_of(nouns.concept(noun))
+    return called(noun, things) or [each for each in things if each.label == label]
 
 
 def _can_pick_out(noun: str) -> bool:

@@ -30,10 +30,10 @@ def happens(robot, kind, what, **more):
     return remarks(robot)
 
 
-def looks(robot, *things):
+def looks(robot, *things, pixels=None):
     """One more frame, a second later. Returns whether the watches had any work to do."""
     now = robot.scene.time + 1
-    frame = Frame(photo("coffee").copy())
+    frame = Frame(photo("coffee").copy() if pixels is None else pixels)
     robot.scene = replace(robot.scene, frame=frame, time=now, things=things or robot.scene.things)
     robot.conversation.watches.on_events(replace(robot.scene, examined=bool(things)))
     if due := robot.conversation.watches.is_due(now):
@@ -141,3 +141,15 @@ def test_there_is_a_limit(robot):
     for count in range(2, WATCHING.most + 3):
         turn = robot.turn(f"tell me when there are {count} people")
     assert "Cancel one first" in turn.failure and len(robot.store.watches) == WATCHING.most
+
+
+@pytest.mark.parametrize("someone", [True, False], ids=["after a hand", "by itself"])
+def test_a_watched_thing_has_moved_if_its_spot_differs_once_someone_has_been_at_it(robot, someone):
+    box, moved = robot.backpack.box, photo("coffee").copy()
+    moved[150:280, 230:410] = photo("astronaut")[150:280, 230:410]
+    robot.turn("keep an eye on the backpack")
+    looks(robot, robot.backpack)
+    looks(robot, robot.backpack, *[thing("person", box)] * someone)
+    for _ in range(3):
+        looks(robot, robot.backpack, pixels=moved)
+    assert [each.cause for each in remarks(robot)] == ["watch"] * someone

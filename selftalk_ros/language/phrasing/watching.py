@@ -20,7 +20,7 @@ def condition(watch: Watch) -> str:
         return f"{who} leaves" if alive else f"{who} {be} moved or taken"
     if watch.kind == "presence":
         return _words(who, "comes in" if someone and not watch.ground else f"{be} {_there(watch)}")
-    return _words(who, be, watch.value, _place(watch))
+    return _words(who, be, _predicate(watch, _place(watch)))
 
 
 def question(watch: Watch) -> Query:
@@ -30,7 +30,7 @@ def question(watch: Watch) -> Query:
     if watch.kind == "presence":
         text = _words(be, "there", nouns.with_article(subject), place)
     else:
-        text = _words(be, f"the {subject}" if subject else "it", watch.value, place)
+        text = _words(be, f"the {subject}" if subject else "it", _predicate(watch, place))
     attribute: Attribute = "presence" if watch.kind == "presence" else "state"
     relation = watch.relation * bool(ground)
     return Query(f"{text}?", attribute, subject, relation, ground, presumed)
@@ -50,6 +50,11 @@ def _be(watch: Watch) -> str:
 
 def _place(watch: Watch) -> str:
     return watch.ground and f"{watch.relation or 'at'} the {watch.ground}"
+
+
+def _predicate(watch: Watch, place: str) -> str:
+    """ "off" and "the pot" need no preposition between them."""
+    return _words(watch.value, place if watch.relation else place.removeprefix("at "))
 
 
 def _there(watch: Watch) -> str:

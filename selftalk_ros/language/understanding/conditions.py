@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import dropwhile, takewhile
+
 from selftalk_ros.core.query import IT, Watch
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.inflection import ENGLISH
 from selftalk_ros.language.understanding import people, questions
-from selftalk_ros.language.understanding.tagger import Reading
+from selftalk_ros.language.understanding.questions import AUXILIARIES
+from selftalk_ros.language.understanding.tagger import Reading, Word
 
 
 def watch(reading: Reading) -> Watch:
@@ -19,8 +24,16 @@ def watch(reading: Reading) -> Watch:
         subject = PERSON  # it tells no one apart
     relation, owner = questions.relation(reading), questions.owner(reading)
     found = Watch("unclear", subject, relation * bool(ground), ground, owner=owner)
-    value = _predicate(reading)
-    judged = subject == PERSON and any(w.classes & {"trait", "label"} for w in reading.value)
+    value = _predicate(reading, reading.value)
+    if span and not reading.value and attribute in ("activity", "state"):  # the rest of the clause
+        rest = (word for word in reading.words if word.start > span[-1].start)
+        words = takewhile(lambda word: word.text not in (",", "?"), rest)
+        value = _predicate(
+            reading, [*dropwhile(lambda word: word.text in AUXILIARIES, words)], True
+        )
+        found = replace(found, relation="", ground="")
+    said = (w for w in reading.words if w.text in value.split())
+    judged = subject == PERSON and any(w.classes & {"trait", "label"} for w in said)
     if attribute == "personal" or judged:
         return Watch("personal")
     if attribute == "hidden":
@@ -36,16 +49,16 @@ def watch(reading: Reading) -> Watch:
     return found
 
 
-def _predicate(reading: Reading) -> str:
+def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> str:
     """What can follow "is": "opens" gives "open", and "sits down" gives "sitting down"."""
-    if not reading.value:
+    if not span:
         return ""
-    first, *rest = people.reworded(reading, reading.value).lower().split()
+    first, *rest = people.reworded(reading, span).lower().split()
     opposites = ontology.current().opposites
     states = [each for one, others in opposites.items() for each in (one, *others)]
     stem = first.removesuffix("s")
     if not rest and (state := next((e for e in states if e in (first, stem, f"{stem}d")), None)):
         return state
-    if "action" in reading.value[0].classes and not first.endswith("ing"):
+    if ("action" in span[0].classes or (verb and first != stem)) and not first.endswith("ing"):
         first = first if first in nouns.PREPOSITIONS else ENGLISH.present_participle(first)
     return " ".join([first, *rest])

@@ -1,0 +1,46 @@
+"""Tells whether a thing that is being watched has been disturbed.
+
+Perception announces a move only when it is sure what moved. Here a person has named the thing, so
+it is enough that someone was at it, and that its spot now looks different.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from selftalk_ros.core.frame import Box
+from selftalk_ros.core.scene import PERSON, Scene, Thing
+from selftalk_ros.perception import boxes
+from selftalk_ros.perception.alignment import changed
+from selftalk_ros.perception.boxes import OVERLAP
+from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.thumbnail import Thumbnail
+
+DISTURBED = 0.2  # share of what can be seen of a thing's box that must have changed
+
+
+class Guard:
+    def __init__(self) -> None:
+        self._before: Thumbnail | None = None
+        self._spots: dict[Box, Thing] = {}
+        self._touched: set[Box] = set()
+
+    def disturbed(self, scene: Scene, things: Sequence[Thing]) -> Thing | None:
+        """`things` are those of the scene that may be the one."""
+        now, boxed = Thumbnail(scene.frame.pixels), {e.box: e for e in things if e.box}
+        people = [e.box for e in scene.things if e.label in (PERSON, HAND) and e.box]
+        covered = boxes.mask(map(boxes.grown, people), now.edges.shape)
+        differs = changed(self._before, now) if self._before else None
+        if not self._spots or (differs is None and not people):  # the camera has moved
+            self._before, self._spots, self._touched = now, boxed, set()
+            return None
+        self._touched |= {spot for spot in self._spots if boxes.share(covered, spot)}
+        if differs is None:
+            return None
+        for spot in self._touched:
+            seen = 1 - boxes.share(covered, spot)
+            elsewhere = boxed and not people and not any(boxes.iou(spot, e) for e in boxed)
+            altered = boxes.share(differs & ~covered, spot) >= DISTURBED * seen
+            if seen >= OVERLAP.mostly and (altered or elsewhere):
+                return self._spots[spot]
+        return None
