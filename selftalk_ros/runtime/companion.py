@@ -281,7 +281,7 @@ class Companion:
         turn = self._pipeline.conversation.reply(request, scene, Audience(say, interrupted))
         self._obey(turn.intent)
         frame = snapshot.frame if snapshot else None
-        if scene and frame and turn.exchange.stamp_ns == scene.frame.stamp_ns:
+        if scene and frame and turn.exchange.stamp_ns in (0, scene.frame.stamp_ns):
             # The models may have had an earlier frame that shows just the same.
             stamped = replace(turn.exchange, source=frame.source, stamp_ns=frame.stamp_ns)
             turn = replace(turn, exchange=stamped)

@@ -144,7 +144,7 @@ class Conversation:
 
     def _is_a_choice(self, text: str, meaning: Meaning) -> bool:
         """ "The bag" or "the one on the left" is, and "where is the bag" is something new."""
-        return meaning.intent in ("other", "teach") or self._parser.is_bare(text)
+        return meaning.intent in ("other", "teach", "smalltalk") or self._parser.is_bare(text)
 
     def _correct(self, entry: Entry, text: str) -> Turn:
         known = (e for e in self.dialogue.contexts if e.exchange.id == entry.exchange.id)

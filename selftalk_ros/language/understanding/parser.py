@@ -28,6 +28,8 @@ class Thresholds:
     """For words that were overheard, and did not call the robot by its name."""
     lasting: float = 0.8
     """For muting, teaching and undoing, which outlast the conversation."""
+    fitting: float = 0.6
+    """For a correction whose value is of the right kind, which is further evidence."""
     asking: float = 0.25
     """For a question, where nothing else fits: to answer one that was none does little harm."""
     otherwise: float = 0.5
@@ -76,9 +78,13 @@ class Parser:
         intent = max(chances, key=chances.__getitem__)
         lasting = intent in ("teach", "quiet", "undo")
         doubtful = chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise)
-        if intent == "teach" and doubtful and chances[intent] >= THRESHOLDS.otherwise:
-            taught = _teaching(reading, last)  # to fit the last question is further evidence
-            if taught.lesson and taught.lesson.kind == "answer" and not statements.is_bare(reading):
+        if intent == "teach" and doubtful and chances[intent] >= THRESHOLDS.fitting:
+            taught = _teaching(reading, last)
+            if (
+                taught.lesson
+                and reading.likeliest() == "answer"
+                and not statements.is_bare(reading)
+            ):
                 return taught
         unfit = doubtful or reading.likeliest() == "unknown" or intent == "question"
         if unfit and chances["question"] >= THRESHOLDS.asking:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import get_args
 
@@ -113,13 +113,15 @@ class Reading:
     def value(self) -> list[Word]:
         """From the first word of a value to the last, so that "a book and a pen" is one.
 
-        It ends with its clause.
+        It lies within one clause: the subject's, if that has a value.
         """
-        marked = [at for at, word in enumerate(self.words) if word.tag == "value"]
-        pauses = (at for at, word in enumerate(self.words) if word.text == "," and not word.tag)
-        end = next((at for at in pauses if marked and at > marked[0]), len(self.words))
-        marked = [at for at in marked if at < end]
-        return self.words[marked[0] : marked[-1] + 1] if marked else []
+        pause = [word.text == "," and not word.tag for word in self.words]
+        clauses = groupby(zip(accumulate(pause), self.words, strict=True), lambda each: each[0])
+        found = ([word for _, word in clause] for _, clause in clauses)
+        valued = [each for each in found if any(word.tag == "value" for word in each)]
+        words = max(valued, key=lambda each: any(w.tag == "subject" for w in each), default=[])
+        marked = [at for at, word in enumerate(words) if word.tag == "value"]
+        return words[marked[0] : marked[-1] + 1] if marked else []
 
     def said(self, span: Sequence[Word]) -> str:
         """The words as they were written."""
@@ -165,6 +167,9 @@ def _reading(text: str, spans: list[tuple[str, int, int]], scores: Sequence[Arra
         Word(*span, TAGS[tag.argmax()], frozenset(CLASSES[i] for i in np.flatnonzero(logits > 0)))
         for span, tag, logits in zip(spans, tags, classes, strict=True)
     ]
+    for at, (before, word) in enumerate(pairwise(words), 1):  # what follows "next to" is a ground
+        if before.tag in RELATIONS and word.tag == "subject":
+            words[at] = replace(word, tag="ground")
     acts = dict(zip(ACTS, (shares / shares.sum()).tolist(), strict=True))
     clarity = float(1 / np.exp(attribute - attribute.max()).sum())
     return Reading(text, words, acts, ATTRIBUTES[attribute.argmax()], clarity)
