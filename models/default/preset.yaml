@@ -28,7 +28,7 @@ answerer:
 checker: answerer
 thresholds:
   sure: 0.7
-  unknown: 0.12
+  unknown: 0.07
   worth_saying: 0.74
   absent: 0.0
 calibration:

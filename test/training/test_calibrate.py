@@ -32,11 +32,12 @@ def test_the_calibration_error_by_hand():
 
 def test_a_judge_scores_the_talk_with_the_checks_on_and_off(tmp_path, monkeypatch):
     answers = {
-        "What is on the table?": ("mug", 0.8),
-        "What color is the mug?": ("white", 0.9),
+        "What is on the table?": ("mug", 0.9),
+        "What is in the mug?": ("coffee", 0.8),
         "What color is the dog?": ("brown", 0.9),
     }
-    monkeypatch.setattr(judging, "load_models", lambda *_: scripted(answers, ["mug", "table"]))
+    models = scripted(answers, ["mug", "table", "coffee"])
+    monkeypatch.setattr(judging, "load_models", lambda *_: models)
     cv2.imwrite(str(tmp_path / "1.png"), photo("coffee"))
     data, file, out = tmp_path / "data.csv", tmp_path / "labels.json", tmp_path / "out"
     data.write_text("image,question,answer\n1.png,What is on the table?,mugs\n")
