@@ -27,6 +27,10 @@ class Background:
         """The keyframe, at the same size."""
         self.foreground: Array | None = None
         """A mask of where the two differ, if they can be compared."""
+        self.outlines: Array = np.zeros((0, 0), bool)
+        """A mask of the edges that only one of them has."""
+        self.stands = False
+        """Whether the camera has hardly moved."""
         self._unknown: Array = np.zeros((0, 0), bool)
         self._held: list[Box] = []
         self._blocked = False
@@ -36,7 +40,7 @@ class Background:
         scale = min(1.0, LONGEST_SIDE / max(pixels.shape))
         small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         self.now = np.asarray(small, np.uint8)
-        self.foreground, self._blocked = None, False
+        self.foreground, self._blocked, self.stands = None, False, False
         if self.before.shape != self.now.shape:
             return
         since = Alignment(Thumbnail(self.before), here.thumbnail, [*here.people, *self._held])
@@ -46,7 +50,8 @@ class Background:
         unknown = self._unknown.view(np.uint8)
         self._unknown = warp(unknown, since.motion, np.zeros_like(unknown)) > 0
         self.before = warp(self.before, since.motion, self.now)
-        self.foreground = since.differs & ~self._unknown
+        self.foreground, self.stands = since.differs & ~self._unknown, since.still
+        self.outlines = Thumbnail(self.before).edges ^ here.thumbnail.edges
 
     def learn(self, here: Keyframe, unsettled: Sequence[Box]) -> None:
         """Takes over the keyframe, but for its people and for changes that are not yet settled."""

@@ -78,6 +78,11 @@ def covered(box: Box, others: Iterable[Box]) -> float:
     return max((within(box, other) for other in others), default=0.0)
 
 
+def overlaps(box: Box, others: Iterable[Box]) -> bool:
+    """Whether it is at the same place as one of the others."""
+    return any(nested(box, other) > OVERLAP.mostly and fits(box, other) for other in others)
+
+
 def distance(a: Box, b: Box) -> float:
     """Between their centres."""
     return math.dist(centre(a), centre(b))

@@ -7,6 +7,7 @@ second look that finds the same and all at rest. In doubt, nothing has happened.
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -14,12 +15,12 @@ from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import Event, EventKind, Thing
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes, proofs
-from selftalk_ros.perception.alignment import patches
 from selftalk_ros.perception.boxes import FRAME, OVERLAP
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
 from selftalk_ros.perception.tracker import Tracker
 from selftalk_ros.perception.tracks import TRACKING, Track
 
+MOST_TOLD = 16
 MOST_WITNESSES = 40  # keyframes in which a new thing's place is looked up
 
 
@@ -29,6 +30,8 @@ class Changing:
 
     rest: float = 0.35
     """Between the two looks."""
+    stir: float = 0.06
+    """The share of a place that may differ between them."""
     away: float = 5.0
     """Out of sight, which makes a new visit. A touch counts for as long."""
     overlooked: int = 2
@@ -49,7 +52,13 @@ class ChangeDetector:
         """The first keyframe since the camera last moved."""
         self._tracker, self._vocabulary, self._established = tracker, vocabulary, established
         self._touched: dict[int, float] = {}  # when a person was last at a thing
+        self._told: deque[tuple[Box, float]] = deque(maxlen=MOST_TOLD)
         self._before: dict[int, tuple[EventKind, Keyframe, Box]] = {}
+
+    def explained(self, now: float, pending: bool) -> list[Box]:
+        """The places of the latest events, and perhaps of those that a second look may bring."""
+        told = [box for box, time in self._told if now - time < CHANGING.away]
+        return told + [box for _, _, box in self.pending.values() if pending]
 
     def is_due(self, now: float) -> bool:
         """Whether a second look is."""
@@ -69,7 +78,14 @@ class ChangeDetector:
         vacated = [(t, *empty) for t in missing if not t.human and (empty := self._of_missing(t))]
         events = [self._of_sighted(t, [v[0] for v in vacated]) for t in found if not t.human]
         events += [self._departure(*each) for each in vacated]
-        return [each for each in events if each]
+        told = [each for each in events if each]
+        ids = {each.thing.id for each in told}
+        places = [
+            box for track, _, box in vacated if (self._tracker.get(track.id) or track).id in ids
+        ]
+        for box in filter(None, (*places, *(each.thing.box for each in told))):
+            self._told.append((box, self._here.last.scene_time))
+        return told
 
     def _of_missing(self, track: Track) -> tuple[Keyframe, Box] | None:
         """The keyframe that showed it and its box, if its place is empty. Else it is a miss."""
@@ -132,7 +148,7 @@ class ChangeDetector:
         witness = None
         if not self._vocabulary.movable(track.label) or not self._is_credible(track):
             pass
-        elif home and track.detected and boxes.nested(box, home[1]) <= OVERLAP.partly:
+        elif home and boxes.nested(box, home[1]) <= OVERLAP.partly:
             verdict = self._verdict(track, home[1], home[0], self._here) if track.listed else None
             if verdict == "empty":
                 if not self._twice("moved", track, box):
@@ -141,6 +157,7 @@ class ChangeDetector:
                     replace(track, since=self._here.id, grounds={}, neighbours={})
                 )
                 self._here.boxes[track.id] = box
+                self._told.append((home[1], self._here.last.scene_time))
                 return self._event("moved", track, box, home[0])
         elif not track.present or not (
             track.announced or (home and track.sightings > CHANGING.young)
@@ -198,19 +215,12 @@ class ChangeDetector:
         self, track: Track, box: Box, with_it: Keyframe, other: Keyframe
     ) -> proofs.Verdict:
         """Whether a thing that is in `box` of the present frame, or should be, is in `other`."""
+        if not track.detected:  # a rough box is no place
+            return None
         earlier = other if with_it is self._here else with_it
         since, back = self._overlay.since(earlier), other is earlier
         aligned = earlier in self._overlay.aligned
         in_sight = proofs.in_sight(track, other)
-        if not track.detected:  # the patch that has changed stands in for a tight box
-            found = patches(since.differs) if aligned and since.differs is not None else []
-            boxed = [*self._here.movables, *(map(since.carry, earlier.movables) if found else ())]
-            found = [
-                e for e in found if boxes.fits(e, box) and not any(boxes.fits(b, e) for b in boxed)
-            ]
-            if not found:
-                return None
-            box = found[0]
         there = in_sight or (since.carry(box, back=True) if back and aligned else box)
         if boxes.covered(there, other.people) > 0 or any(
             boxes.iou(there, e) > OVERLAP.partly for e in other.movables
@@ -225,7 +235,7 @@ class ChangeDetector:
             verdict = proofs.by_pixels(
                 box, since, [e for e in (*left, *came) if boxes.within(box, e) < OVERLAP.mostly]
             )
-        if verdict or not (track.detected and self._is_another_visit(earlier)):
+        if verdict or not self._is_another_visit(earlier):
             return verdict
         if not back and abs(self._here.last.scene_time - track.last.scene_time) < CHANGING.away:
             return None
@@ -241,9 +251,7 @@ class ChangeDetector:
         before, keyframe, _ = self._before.get(track.id, (None, self._here, box))
         differs = self._overlay.since(keyframe).differs if before == kind else None
         walks_in = kind == "appeared" and not self._here.people
-        resting = (
-            walks_in or differs is None or boxes.share(differs, box) < proofs.PROVING.changed / 2
-        )
+        resting = walks_in or differs is None or boxes.share(differs, box) < CHANGING.stir
         if before == kind and resting:
             if self._here.last.scene_time - keyframe.last.scene_time >= CHANGING.rest:
                 return True

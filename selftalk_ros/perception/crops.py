@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
 
 MARGIN = 1.3  # times the box's longer side
+LEAST = 0.2  # of the frame's shorter side
 
 
 class Shares(NamedTuple):
@@ -43,7 +44,7 @@ class Crop:
     def __init__(self, pixels: Pixels, box: Box, models: Models, vocabulary: Vocabulary) -> None:
         size = np.array(pixels.shape[1::-1])
         low, high = np.reshape(box, (2, 2)) * size
-        sides = np.clip(MARGIN * (high - low).max(), 1, size)
+        sides = np.clip(MARGIN * (high - low).max(), LEAST * size.min(), size)
         start = np.clip((low + high - sides) / 2, 0, size - sides)
         (left, top), (right, bottom) = (
             np.floor(start).astype(int),
@@ -68,6 +69,10 @@ class Crop:
         nouns = self._vocabulary.nouns.items()
         shares = self.shares({label: it.names for label, it in nouns if it.section != "rooms"})
         return {label: each.mean for label, each in shares.items()}
+
+    @property
+    def favourite(self) -> str:
+        return max(self.nouns, key=self.nouns.__getitem__, default="")
 
     def share(self, labels: Collection[str]) -> float:
         return sum(self.nouns.get(label, 0.0) for label in labels)

@@ -129,11 +129,14 @@ class Glance:
         return [each for each in found if not self._is_pictured(each.thing)]
 
     @property
+    def screens(self) -> list[Box]:
+        return [e.box for e in self._screens if e.box and e.label in self._ontology.displays]
+
+    @property
     def lying(self) -> Box | None:
         """Where someone may lie on the floor, other than on a screen."""
         box = self.windows.lying if self.windows else None
-        screens = (e.box for e in self._screens if e.box and e.label in self._ontology.displays)
-        return box if box and boxes.covered(box, screens) < OVERLAP.partly else None
+        return box if box and boxes.covered(box, self.screens) < OVERLAP.partly else None
 
     def _is_pictured(self, thing: Thing) -> bool:
         """Whether it is only seen on a screen, in a picture or, if depth shows it, in a window."""

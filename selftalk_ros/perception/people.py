@@ -11,6 +11,7 @@ from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import patches
 from selftalk_ros.perception.background import Background
 from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.changes import CHANGING
 from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
 
@@ -20,7 +21,9 @@ class Visiting:
     sure: float = 0.75
     """The confidence from which a sighting makes someone a visitor."""
     unseen: float = 30.0
-    """Seconds after which one whose place cannot be seen is forgotten."""
+    """Seconds after which one whose place cannot be seen is forgotten,"""
+    undetected: float = 600.0
+    """and one whom the detector no longer finds."""
 
 
 VISITING = Visiting()
@@ -37,6 +40,8 @@ class _Visitor:
     came: bool
     """Their place had been seen without them."""
     established: bool = False
+    detected: float = 0.0
+    """When the detector last found them."""
 
 
 class People:
@@ -93,9 +98,11 @@ class People:
             self._visitors[key] = _Visitor(
                 *(replace(thing, confidence=confidence), here, box, box, visitor.came),
                 established=sure or visitor.established,
+                detected=now,
             )
         for key, visitor in missing.items():
-            if visitor.established and self._has_left(key, visitor, overlay, background, crop):
+            sought = visitor.established and now - visitor.detected < VISITING.undetected
+            if sought and self._has_left(key, visitor, overlay, background, crop):
                 events.append(Event("gone", visitor.thing, now))
         here.people.extend(self.lost.values())
         visitors = (each for each in self._visitors.values() if each.established)
@@ -153,4 +160,5 @@ class People:
 
 def _is_background(box: Box, background: Background) -> bool:
     foreground = background.foreground if background.knows(box) else None
-    return foreground is not None and boxes.share(foreground, box) < OVERLAP.partly / 2
+    least = CHANGING.stir if boxes.is_cut(box, below=False) else OVERLAP.partly
+    return foreground is not None and boxes.share(foreground, box) < least

@@ -6,7 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -27,9 +27,11 @@ from selftalk_ros.perception.changes import ChangeDetector
 from selftalk_ros.perception.crops import Crop, presence_question
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.glance import Glance, Sighting
+from selftalk_ros.perception.handling import Handling
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
 from selftalk_ros.perception.people import People
 from selftalk_ros.perception.relations import ground_of
+from selftalk_ros.perception.swaps import SwapFinder
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.tracker import Memory, Tracker
 from selftalk_ros.perception.tracks import BELIEVING, Track
@@ -80,6 +82,8 @@ class Perception:
             self._views, self._tracker = ViewTracker(), Tracker(self.vocabulary, self._memory)
             self._changes = ChangeDetector(self._tracker, self.vocabulary, self._weights.listed)
             self._background, self._people = Background(), People()
+            self._swaps = SwapFinder(self.vocabulary)
+            self._handling = Handling(self._tracker, self._changes, self.vocabulary)
             self._activities = Activities(self.vocabulary)
             self._recent: list[Keyframe] = []  # the latest last
             self._examined: Scene | None = None  # that of the latest keyframe
@@ -101,6 +105,7 @@ class Perception:
         if begun := begun or self.poll(now):
             return begun
         watching = new and self._recent and not self._views.leaving
+        due |= bool(new and now >= self._swaps.due and new.at_rest)
         if new and watching and (due or new.is_worth_a_glance(self._recent[-1])):
             return self._examine(new, self._view)
         return self._scene(frame)
@@ -253,9 +258,16 @@ class Perception:
                 scene, new.thumbnail, glance, self._tracker, self._recent
             )
         events = self._follow_people(new.frame, examination)
+        overlay, explained = examination.overlay, self._changes.explained(new.time, pending=True)
+        crop = partial(Crop, models=self._models, vocabulary=self.vocabulary)
+        swaps = self._swaps.update(overlay, self._background, crop, glance.screens, explained)
+        self._background.learn(overlay.here, self._swaps.unsettled)
         with self._lock:
+            self._handling.add(swaps)
+            expected = [self._tracker.get(each.id) or each for each in expected]
             sighted = {key: each.thing for key, each in examination.sightings.items()}
             events += self._changes.update(examination.overlay, sighted, expected)
+            events += self._handling.update(overlay, sighted, not self._swaps.unsettled)
             examination.standing = self._has_stood()
             scene = self._settled(scene, self._rated(examination, self._lingering), examination)
             self._examined = replace(scene, time=self._now)
@@ -273,7 +285,6 @@ class Perception:
         if (box := examination.glance.lying) and not any(boxes.iou(box, e) for e in here.people):
             maybe.append(Thing(new_id(), PERSON, self._weights.listed, box))
         events += self._activities.update(here.last.scene_time, self._people.present, maybe, crop)
-        self._background.learn(here, [])
         with self._lock:
             lost, gone = self._people.lost, {e.thing.id for e in events if e.kind == "gone"}
             for key, each in list(sightings.items()):  # someone on the floor is no teddy bear
@@ -451,7 +462,12 @@ class Perception:
             track = self._tracker.get(event.thing.id)
             thing = next((e for e in scene.things if track and e.id == track.id), None)
             ground = track and self._tracker.get(next(iter(track.grounds), 0))
-            if thing or event.kind != "appeared" or event.thing.label == PERSON:
+            if (
+                thing
+                or event.kind != "appeared"
+                or not event.thing.detected
+                or event.thing.label == PERSON
+            ):
                 yield replace(
                     event, thing=thing or event.thing, ground=ground.label if ground else ""
                 )

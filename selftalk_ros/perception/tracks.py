@@ -184,7 +184,9 @@ class Track:
     @cached_property
     def label(self) -> str:
         """One who has been seen whole stays a person."""
-        return PERSON if self.announced and PERSON in self.labels else _winner(self.labels)
+        return (
+            PERSON if self.announced and {PERSON, HAND} & {*self.labels} else _winner(self.labels)
+        )
 
     @cached_property
     def room(self) -> str:
