@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from fakes import no_models, photo
 
+from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Detection, Frame
 from selftalk_ros.perception.boxes import region
 from selftalk_ros.perception.perception import Perception
@@ -55,6 +56,23 @@ class ColourEmbedder:
         ]
         plain = np.array([name in ("wall", "person standing") for name in names])
         return 20 * (vectors @ np.array(fits, np.float32)) + 10 * plain - 20
+
+
+class Checker:
+    """It gives one answer to what the person is doing, and one to all that takes a yes or no."""
+
+    def __init__(self, doing="standing", yes=True):
+        self.doing, self.yes, self.looks = doing, yes, 0
+
+    def look(self, pixels):
+        self.looks += 1
+        return self
+
+    def answer(self, questions):
+        return [Answer(self.doing, 0.5)]
+
+    def affirm(self, questions):
+        return [3.0 if self.yes else -3.0]
 
 
 def room(*things, shift=0):

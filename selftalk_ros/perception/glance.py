@@ -167,7 +167,8 @@ class Glance:
             return False
         likelier = proposal.confidence > boxed.confidence
         fits = boxes.fits(boxed.box, proposal.box)
-        return likelier and fits and self.windows.favourite(boxed.box) == proposal.label
+        movable = self._vocabulary.movable(boxed.label)  # a table is not the hat that lies on it
+        return likelier and fits and movable and self.windows.favourite(boxed.box) == proposal.label
 
     def _proposals(self, named: set[str], weights: Weights) -> list[str]:
         labels = [each for each in self._vocabulary.labels if self.windows and each not in named]

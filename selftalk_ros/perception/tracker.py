@@ -101,11 +101,13 @@ class Tracker:
     def recognise(self, track: Track, overlay: Overlay, beside: Collection[int]) -> Track:
         """Joins a thing to the remembered one that it is, if that was not told by its place."""
         by_looks = not track.listed
-        others = [e for e in self.known() if e.id != track.id and self.akin(e, track.label)]
+        others = [each for each in self.known() if each.id != track.id]
         for other in others:
-            if _is_split(track, other) and not self._both_pinned(track, other):
+            same = _is_split(track, other) or (other.id not in beside and _is_renamed(track, other))
+            if same and not self._both_pinned(track, other):
                 track, by_looks = self.merge(other, track, stayed=True), False
-        others = [e for e in others if by_looks and e.id not in beside and (e.listed or e.pinned)]
+        others = [each for each in others if by_looks and self.akin(each, track.label)]
+        others = [e for e in others if e.id not in beside and (e.listed or e.pinned)]
         others = [*others[-MOST_COMPARED:], *(each for each in others if each.pinned)]
         found = [(self._resemblance(each, track, overlay), each) for each in reversed(others)]
         score, other = max(found, key=lambda pair: pair[0], default=(0.0, track))
@@ -243,6 +245,15 @@ def _is_split(one: Track, other: Track) -> bool:
         return min(one.size, other.size) >= TRACKING.large and both >= OVERLAP.partly
     large = max(one.size, other.size) >= TRACKING.large
     return inside >= (OVERLAP.partly if large else OVERLAP.mostly)
+
+
+def _is_renamed(one: Track, other: Track) -> bool:
+    """Whether two labels, never seen together, fill one space: a bag was taken for a shoe."""
+    if one.label == other.label or not (one.detected and other.detected and other.present):
+        return False
+    together = one.id in other.neighbours or other.id in one.neighbours
+    same_space = one.comparable(other) and one.overlap(other)[1] >= OVERLAP.mostly
+    return same_space and not (together or other.human or one.differs(other))
 
 
 def _is_in_line(known: Track, box: Box | None, here: Keyframe) -> bool | None:

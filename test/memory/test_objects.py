@@ -102,6 +102,15 @@ def test_a_thing_that_the_detector_names_otherwise_from_another_side_is_the_same
     assert labels(robot.objects) == ["backpack", "sofa"]
 
 
+def test_two_labels_that_fill_one_space_in_turn_are_one_thing():
+    robot = Robot(ObjectMap())
+    robot.visit([SOFA, BACKPACK], AT_SOFA)
+    [backpack] = [each for each in robot.objects.tracks() if each.label == "backpack"]
+    robot.objects.keep([replace(backpack, id=7, labels={"shoe": 0.5}, sightings=1)])
+    robot.visit([SOFA, BACKPACK], AT_SOFA)
+    assert labels(robot.objects) == ["backpack", "sofa"]
+
+
 @pytest.mark.parametrize(
     ("viewpoints", "seconds", "listed"), [(1, 2, False), (3, 2, True), (1, 7, True)]
 )

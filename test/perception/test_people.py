@@ -2,32 +2,14 @@
 
 import numpy as np
 import pytest
-from coloured import CUP, person, room, told, watch
+from coloured import CUP, Checker, person, room, told, watch
 
-from selftalk_ros.core.exchange import Answer
 from selftalk_ros.perception.boxes import within
 from selftalk_ros.perception.perception import Perception
 from selftalk_ros.sources.opening import open_source
 
 FALLEN = ("lying on the floor", 220, 370, 300, 90)
 DRINKING = person(200), ("having a drink", 260, 100, 30, 30)
-
-
-class Checker:
-    """It gives one answer to what the person is doing, and one to all that takes a yes or no."""
-
-    def __init__(self, doing="standing", yes=True):
-        self.doing, self.yes, self.looks = doing, yes, 0
-
-    def look(self, pixels):
-        self.looks += 1
-        return self
-
-    def answer(self, questions):
-        return [Answer(self.doing, 0.5)]
-
-    def affirm(self, questions):
-        return [3.0 if self.yes else -3.0]
 
 
 @pytest.mark.parametrize("there_at_first", [False, True])

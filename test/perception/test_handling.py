@@ -1,0 +1,46 @@
+"""A hat, which the embedder knows and the detector does not."""
+
+import pytest
+from coloured import Checker, person, room, told, watch
+
+HERE, THERE = ("hat", 120, 330, 70, 50), ("hat", 300, 360, 70, 50)
+VISITOR = person(470)
+
+
+def of_things(*stretches, yes=True):
+    _, events, _ = watch(*stretches, checker=Checker(yes=yes))
+    return [each for each in events if each.thing.label != "person"]
+
+
+def visit(before, after, *, leaves=True):
+    meanwhile = (room(*before, VISITOR), 8), (room(VISITOR), 12), (room(*after, VISITOR), 12)
+    return (room(*before), 6), *meanwhile, *[(room(*after), 15)] * leaves
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kinds"),
+    [
+        ([HERE], [], ["gone"]),
+        ([], [HERE], ["appeared"]),
+        ([HERE], [THERE], ["moved"]),
+        ([HERE], [HERE], []),
+    ],
+    ids=["taken", "put down", "moved", "put back"],
+)
+def test_one_happening_is_one_event(before, after, kinds):
+    events = of_things(*visit(before, after))
+    assert told(events) == [(kind, "hat") for kind in kinds]
+    assert all(each.by_person for each in events)
+
+
+def test_nothing_is_gone_while_someone_who_may_hold_it_is_there():
+    assert of_things(*visit([HERE], [], leaves=False)) == []
+
+
+def test_nothing_happens_that_the_checker_denies():
+    assert of_things(*visit([HERE], [THERE]), yes=False) == []
+
+
+def test_what_changes_on_a_screen_is_no_event():
+    screen = "tv", 60, 260, 260, 200
+    assert of_things((room(screen), 6), (room(screen, HERE), 15), (room(screen), 15)) == []
