@@ -17,6 +17,7 @@ from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes, proofs
 from selftalk_ros.perception.boxes import FRAME, OVERLAP
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
+from selftalk_ros.perception.relations import RELATING
 from selftalk_ros.perception.tracker import Tracker
 from selftalk_ros.perception.tracks import TRACKING, Track
 
@@ -163,7 +164,9 @@ class ChangeDetector:
             track.announced or (home and track.sightings > CHANGING.young)
         ):
             witness = self._witness(track, box)
-        if not witness:
+        if not witness or (
+            self._is_another_visit(witness) and self._is_one_of_many(track, vacated)
+        ):
             if not (home and reached):
                 self._here.boxes[track.id] = box
             self._tracker.put(replace(track, present=True))
@@ -195,6 +198,15 @@ class ChangeDetector:
     def _is_credible(self, track: Track) -> bool:
         """Whether it is established, or would be by having arrived with no one in the way."""
         return replace(track, announced=not self._here.people).belief >= self._established
+
+    def _is_one_of_many(self, track: Track, vacated: list[Track]) -> bool:
+        """In a row of like chairs, a gap that was seen through proves nothing."""
+        return any(
+            math.dist(each.position, track.position) <= RELATING.near and not each.differs(track)
+            for each in self._tracker.known()
+            if each.label == track.label and each.id != track.id and each not in vacated
+            if each.present and each.position and track.position and each.comparable(track)
+        )
 
     def _witness(self, track: Track, box: Box) -> Keyframe | None:
         """The keyframe from before the thing was first seen that shows its place empty."""

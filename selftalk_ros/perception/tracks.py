@@ -56,7 +56,7 @@ class Tracking:
 
 @dataclass(frozen=True)
 class Believing:
-    """What frames add to the log-odds of a thing's best sighting, and what it takes."""
+    """What frames add to the log-odds of a thing's sightings, and what it takes."""
 
     viewpoint: float = 0.5
     rough_viewpoint: float = 0.1
@@ -137,7 +137,7 @@ class Track:
     detected: bool = False
     """It has had a tight box."""
     confidence: float = 0.0
-    """That of its best sighting."""
+    """That of its sightings, on average."""
     checked: float = 0.0
     """The log-odds that the checker last added."""
     agreed: bool = True
@@ -250,6 +250,8 @@ class Track:
         old = (
             self if stayed else replace(self, rooms={}, grounds={}, neighbours={}, since=new.since)
         )
+        share = max(new.sightings / (old.sightings + new.sightings), 1 - TRACKING.fading)
+        odds = logit(old.confidence)
         votes = ("labels", "colors", "rooms", "grounds", "neighbours")
         fused = replace(
             old,
@@ -257,7 +259,7 @@ class Track:
             last=new.last,
             apart=links(old.apart, new.apart),
             detected=old.detected or new.detected,
-            confidence=max(old.confidence, new.confidence),
+            confidence=float(expit(odds + share * (logit(new.confidence) - odds))),
             agreed=old.agreed or new.agreed,
             sightings=old.sightings + new.sightings,
             viewpoints=old.viewpoints + new.viewpoints,
@@ -273,7 +275,9 @@ class Track:
             return replace(
                 fused, position=new.position, low=new.low, high=new.high, points=new.points
             )
-        return _averaged(fused, new) if new.position and new.detected == old.detected else fused
+        return (
+            _averaged(fused, new, share) if new.position and new.detected == old.detected else fused
+        )
 
 
 def vote(votes: Mapping[_K, float], new: Mapping[_K, float]) -> Mapping[_K, float]:
@@ -311,9 +315,8 @@ def _placed(track: Track, box: Box, geometry: Geometry) -> Track:
     return replace(track, points=sample.astype(np.float32))
 
 
-def _averaged(known: Track, new: Track) -> Track:
+def _averaged(known: Track, new: Track, share: float) -> Track:
     """A view of a part of the thing, which has no `points`, can only add to its extent."""
-    share = max(new.sightings / known.sightings, 1 - TRACKING.fading)
     old, now = np.array([known.low, known.high]), np.array([new.low, new.high])
     union = np.array([np.minimum(old[0], now[0]), np.maximum(old[1], now[1])])
     target = union if new.points is None else (union + now) / 2
