@@ -79,8 +79,8 @@ def covered(box: Box, others: Iterable[Box]) -> float:
 
 
 def overlaps(box: Box, others: Iterable[Box]) -> bool:
-    """Whether it is at the same place as one of the others."""
-    return any(nested(box, other) > OVERLAP.mostly and fits(box, other) for other in others)
+    """Whether it is one of the others, or a part of one."""
+    return any(within(box, e) > OVERLAP.mostly or iou(box, e) > OVERLAP.mostly for e in others)
 
 
 def distance(a: Box, b: Box) -> float:

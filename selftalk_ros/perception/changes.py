@@ -127,7 +127,7 @@ class ChangeDetector:
             (now := self._tracker.get(track.id)) is not track and now and now.since != track.since
         )
         twins = [e for e in self._tracker.known() if _is_twin(track, e) and e.since > with_it.id]
-        handled = track.id in self._touched and self._here.people
+        handled = self._here.people and not self._is_another_visit(with_it)
         if merged or handled or not self._twice("gone", track, box):
             return None
         if any(each.id in self.pending for each in twins):
@@ -167,7 +167,7 @@ class ChangeDetector:
         if not witness or (
             self._is_another_visit(witness) and self._is_one_of_many(track, vacated)
         ):
-            if not (home and reached):
+            if not (home and reached) and self._sighted[track.id].detected >= track.detected:
                 self._here.boxes[track.id] = box
             self._tracker.put(replace(track, present=True))
             return None

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
 
 MARGIN = 1.3  # times the box's longer side
+SOMEONE = 1.0  # the checker's log-odds that a blur or a reflection does not reach
 LEAST = 0.2  # of the frame's shorter side
 
 
@@ -77,10 +78,10 @@ class Crop:
     def share(self, labels: Collection[str]) -> float:
         return sum(self.nouns.get(label, 0.0) for label in labels)
 
-    def affirms(self, question: str) -> bool:
+    def affirms(self, question: str, odds: float = 0.0) -> bool:
         """With no checker, nothing speaks against it."""
         with free_cores():
-            return not self._models.checker or self._look.affirm([question])[0] > 0
+            return not self._models.checker or self._look.affirm([question])[0] > odds
 
     def answers(self, question: str) -> list[Answer]:
         """The checker's own, if it can give any, the likeliest first."""
@@ -91,9 +92,8 @@ class Crop:
 
     @cached_property
     def shows_someone(self) -> bool:
-        """In doubt, it does."""
         likely = self.share((PERSON, HAND)) >= OVERLAP.partly
-        return likely or self.affirms(presence_question(PERSON))
+        return likely or self.affirms(presence_question(PERSON), SOMEONE)
 
     @cached_property
     def _vectors(self) -> Array:

@@ -57,6 +57,10 @@ class Handling:
         else:  # it may yet be put down, or turn out to have come from a place that someone hides
             lone = [e for e in self._swaps if e.put and self._is_alone(e) and self._is_new(e.put)]
             self._swaps = [each for each in self._swaps if each not in lone]
+        # A thing may have left several patches, such as a clear bottle's cap and its label.
+        lone = list(
+            {(e.taken, e.put): e for e in sorted(lone, key=lambda e: boxes.area(e.box))}.values()
+        )
         return events + [event for each in lone if (event := self._of_lone(each))]
 
     def _of_lone(self, swap: Swap) -> Event | None:

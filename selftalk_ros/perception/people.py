@@ -89,7 +89,8 @@ class People:
                 others = [each.trail for each in earlier.values() if each.established]
                 beside = boxes.covered(boxes.grown(box), others) > 0
                 emerged = beside and not boxes.is_cut(box, below=False)
-                came = background.knows(box) and not (_is_background(box, background) or emerged)
+                seen = background.stands and background.knows(box)
+                came = seen and not (_is_background(box, background) or emerged)
                 visitor = _Visitor(thing, here, box, box, came)
             thing = replace(thing, id=key, label=PERSON)
             if sure and visitor.came and not visitor.established:
@@ -138,7 +139,7 @@ class People:
         shapes = [
             each
             for each in patches(foreground & ~boxes.mask(map(boxes.grown, found), foreground.shape))
-            if boxes.area(each) >= OVERLAP.partly * boxes.area(box) / 2
+            if boxes.area(each) >= OVERLAP.partly * boxes.area(box)
         ]
         places = sorted(shapes, key=lambda each: not boxes.iou(each, trail))[:1]
         if not (hidden or background.knows(box)):  # so they may lie partly where they stood
