@@ -227,7 +227,8 @@ class ChangeDetector:
         self, track: Track, box: Box, with_it: Keyframe, other: Keyframe
     ) -> proofs.Verdict:
         """Whether a thing that is in `box` of the present frame, or should be, is in `other`."""
-        if not track.detected:  # a rough box is no place
+        home = with_it.box_of(track)
+        if not track.detected or (home and _lacking([home], with_it.movables)):  # a rough box
             return None
         earlier = other if with_it is self._here else with_it
         since, back = self._overlay.since(earlier), other is earlier

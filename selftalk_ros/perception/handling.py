@@ -31,8 +31,14 @@ class Handling:
             earlier = [each for each in self._swaps if boxes.overlaps(swap.box, [each.box])]
             self._swaps = [each for each in self._swaps if each not in earlier][-MOST_AT_ONCE:]
             self._swaps += [] if earlier else [swap]  # what was put back has not changed
-            if self._is_plain(swap.after.favourite, swap.after):
-                self._doubt(swap.box)
+        for key, (kind, _, box) in self._changes.pending.items():
+            if kind != "moved" and self._is_doubtful(box) and (track := self._tracker.get(key)):
+                quiet = (
+                    replace(track, listed=False)
+                    if kind == "gone"
+                    else replace(track, announced=True)
+                )
+                self._tracker.put(quiet)
         if self._move():
             self._changes.pending.clear()
 
@@ -53,9 +59,11 @@ class Handling:
         if self._changes.pending:
             return events
         if settled and not here.people:
-            lone, self._swaps = [each for each in self._swaps if self._is_alone(each)], []
+            lone, self._swaps = [each for each in self._swaps if self._is_alone(each.box)], []
         else:  # it may yet be put down, or turn out to have come from a place that someone hides
-            lone = [e for e in self._swaps if e.put and self._is_alone(e) and self._is_new(e.put)]
+            lone = [
+                e for e in self._swaps if e.put and self._is_alone(e.box) and self._is_new(e.put)
+            ]
             self._swaps = [each for each in self._swaps if each not in lone]
         # A thing may have left several patches, such as a clear bottle's cap and its label.
         lone = list(
@@ -80,14 +88,11 @@ class Handling:
         sure = crop.share(self._vocabulary.alike(label)) >= SWAPPING.alone
         return sure and self._vocabulary.movable(label)
 
-    def _doubt(self, cover: Box) -> None:
-        """What seems to have gone from under a larger thing may only be hidden by it."""
-        for key, (kind, _, box) in self._changes.pending.items():
-            under = (
-                boxes.within(box, cover) > OVERLAP.mostly and boxes.iou(box, cover) < OVERLAP.mostly
-            )
-            if kind == "gone" and under and (track := self._tracker.get(key)):
-                self._tracker.put(replace(track, listed=False))
+    def _is_doubtful(self, box: Box) -> bool:
+        """Whether a thing that seems to have gone or come may only be covered, or have moved."""
+        covers = (e.box for e in self._swaps if self._is_plain(e.after.favourite, e.after))
+        larger = (each for each in covers if boxes.iou(box, each) < OVERLAP.mostly)
+        return boxes.covered(box, larger) > OVERLAP.mostly or not self._is_alone(box)
 
     def _move(self) -> tuple[str, Swap, Swap] | None:
         """A label, where it went, and where it came. One of the two has to be sure."""
@@ -102,10 +107,11 @@ class Handling:
         )
         return next(moves, None)
 
-    def _is_alone(self, swap: Swap) -> bool:
+    def _is_alone(self, box: Box) -> bool:
         """An unnamed change of about its size may be the other end of a move."""
-        unnamed = (e for e in self._swaps if e is not swap and not (e.taken or e.put))
-        areas = (sorted(map(boxes.area, (swap.box, each.box))) for each in unnamed)
+        told = [box, *(each for _, _, each in self._changes.pending.values())]
+        unnamed = (e.box for e in self._swaps if not (e.taken or e.put))
+        areas = (sorted(map(boxes.area, (box, e))) for e in unnamed if not boxes.overlaps(e, told))
         return all(small < OVERLAP.partly * large for small, large in areas)
 
     def _is_new(self, label: str) -> bool:

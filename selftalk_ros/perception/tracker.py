@@ -91,10 +91,7 @@ class Tracker:
                 track = replace(track, viewpoints=int(further), agreed=track.agreed or further)
                 moved = known.comparable(track) and not known.overlap(track)[0] and track.detected
                 fused = known.fused(track, stayed=known.present and not moved)
-                placed = (
-                    known.present and known.detected >= track.detected
-                )  # a rough box is no place
-                track = replace(fused, since=known.since if placed else track.since)
+                track = replace(fused, since=known.since if known.present else track.since)
             self.recent.pop(track.id, None)
             results.append(self.put(track))
             if thing.box:
