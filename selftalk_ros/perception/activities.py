@@ -28,6 +28,8 @@ class Acting:
     """The share from which someone seems to lie on the floor."""
     plain: float = 0.7
     """The share from which the checker's yes bears an activity out."""
+    unsure: float = -1.0
+    """The checker's log-odds that are enough for someone who is so plainly on the floor."""
     named: float = 0.1
     """The least share of an activity that the checker names, and its least confidence in it."""
     lying: float = 1.5
@@ -124,7 +126,9 @@ class Activities:
             self.due = min(self.due, spell.ripe)
         if not spell.may_ask(now):
             return None
-        spell.told = look.crop.affirms(f"Is the person {ON_FLOOR}?") and look.crop.shows_someone
+        least = ACTING.unsure * (look.share >= ACTING.plain)
+        agreed = look.crop.affirms(f"Is the person {ON_FLOOR}?", least)
+        spell.told = agreed and look.crop.shows_someone
         return Event("on_floor", look.thing, now) if spell.told else None
 
     def _of_activity(self, now: float, look: _Look) -> Event | None:

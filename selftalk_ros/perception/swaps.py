@@ -74,7 +74,7 @@ class SwapFinder:
         if foreground is None:
             return []
         since = overlay.since(last[0]) if last else None
-        resting, stirring = [], []
+        resting, stirring = list[Box](), list[Box]()
         for box in patches(foreground & ~boxes.mask(screens, foreground.shape)):
             if (
                 boxes.area(box) < PROVING.smallest
