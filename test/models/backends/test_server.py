@@ -87,7 +87,7 @@ def test_a_url_alone_gives_checked_and_hedged_talk(server, load, script, confide
     server.script = script or server.script
     warnings = []
     said = talk(load(server.url, warnings.append))
-    assert {"mug"} <= {each.answer for each in said} <= {"kitchen", "mug", "white"}  # and no dog
+    assert {"mug"} <= {each.fact.value for each in said} <= {"kitchen", "mug", "white"}  # no dog
     assert all((each.certainty, each.confidence) == ("unsure", confidence) for each in said)
     assert "not calibrated" in warnings[0]
 
