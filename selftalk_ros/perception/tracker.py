@@ -274,7 +274,8 @@ def _is_beside(track: Track, box: Box, other: Track, other_box: Box) -> bool:
         gap = math.dist(track.position, other.position) - (track.size + other.size) / 2
         return gap <= relations.RELATING.near
     tight = track.detected and other.detected  # a rough box may lie anywhere
-    return tight and boxes.iou(boxes.grown(box, 2 * OVERLAP.gap), other_box) > 0
+    whole = not (boxes.is_cut(box, below=False) and boxes.is_cut(other_box, below=False))
+    return tight and whole and boxes.iou(boxes.grown(box, 2 * OVERLAP.gap), other_box) > 0
 
 
 def _may_rest_on(thing: Track, ground: Track) -> bool:

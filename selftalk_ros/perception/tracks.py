@@ -65,7 +65,7 @@ class Believing:
     """So many further viewpoints count."""
     arrival: float = 2.0
     """The pixels of just its box were seen to change."""
-    miss: float = 2.0
+    miss: float = 2.5
     """Times the log of the share of its chances in which it was sighted."""
     credible: float = 0.2
     """The confidence from which a sighting is taken seriously,"""
