@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -21,10 +22,10 @@ from selftalk_ros.core.query import Intent
 from selftalk_ros.core.scene import PERSON, URGENT, Scene, Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.models.heap import release_free_memory
-from selftalk_ros.models.interruption import interrupted_if
+from selftalk_ros.models.interruption import Interruption, interrupted_if
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.musing import Musing
-from selftalk_ros.runtime.pacing import PRESENT, THINKING_CREDIT, Pacer, max_age
+from selftalk_ros.runtime.pacing import FIRST_PAUSE, PRESENT, THINKING_CREDIT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import STOPPED, RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
@@ -90,6 +91,7 @@ class Companion:
         self._musing = Musing(pipeline, self._watcher, self._pacer, clock, self._warn)
         self._exchanges = 0
         self._replying = False
+        self._watching_rests_until = -math.inf
         self._interruptions = 0  # each ends the replies that a chat model owes
         self._command: Future[Turn] | None = None  # the latest such, which needs no model
         self._floor = threading.Lock()  # held by the thread that is about to say something
@@ -238,7 +240,8 @@ class Companion:
             with self._floor:
                 self._serve()
             return
-        self._keep_watch()
+        with interrupted_if(lambda: self._queue.waiting), suppress(Interruption):
+            self._keep_watch()
         self._speak()
         if self.self_talk and not (self.listener and self.listener.hearing):
             interruptions = self._interruptions
@@ -250,14 +253,20 @@ class Companion:
 
     def _keep_watch(self) -> None:
         start, scene = self._clock(), self._watcher.scene
-        rested = self._pacer.may_work(start, THINKING_CREDIT)
+        rested = (
+            self._pacer.may_work(start, THINKING_CREDIT) and start >= self._watching_rests_until
+        )
         if (
             scene
             and rested
             and self.frame
             and self._pipeline.conversation.watches.is_due(scene.time)
         ):
-            self._pipeline.keep_watch(scene)
+            try:
+                self._pipeline.keep_watch(scene)
+            except Exception as error:  # whatever a model does, it rests and tries again
+                self._warn("watch", f"Could not test a watch: {error}")
+                self._watching_rests_until = self._clock() + FIRST_PAUSE
             self._pacer.worked(self.settings, start, self._clock())
 
     def _snapshot(self) -> TimedFrame | None:

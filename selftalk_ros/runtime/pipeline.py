@@ -41,6 +41,7 @@ class Pipeline:
         self.conversation = Conversation(self.talker, store, self.parser)
         self.fired: deque[tuple[Event, int]] = deque(maxlen=WATCHING.most)
         """The latest watches to have fired, each with the wall clock's nanoseconds."""
+        self._now = 0.0
         self.on_scene: Callable[[Scene], None] = lambda scene: None
         """Is shown each scene of a stream, once it has been remembered."""
         self.on_events: Callable[[Scene], None] = lambda scene: None
@@ -80,7 +81,7 @@ class Pipeline:
 
     def note(self, exchange: Exchange, frame: Frame) -> None:
         """Call it before one of the robot's own remarks is published, so that none can be lost."""
-        self.conversation.heard(self.store.note(exchange, frame), frame)
+        self.conversation.heard(self.store.note(exchange, frame), frame, self._now)
 
     def keep_watch(self, scene: Scene) -> None:
         """For the thread that talks, as a watch's condition may need the answerer."""
@@ -88,7 +89,7 @@ class Pipeline:
 
     def _remember(self, scene: Scene) -> Scene:
         self.settle()
-        scene = self.store.observe(scene)
+        scene, self._now = self.store.observe(scene), scene.time
         fired = self.conversation.watches.on_events(scene)
         self._tell(replace(scene, events=(*fired, *scene.events)) if fired else scene)
         return scene

@@ -89,7 +89,7 @@ class ChatModel:
         text, memories = stock.exchange.question, self._memories(stock.exchange.question, store)
         role = ROLE.format(name=settings.name), settings.persona, *_notes(scene), *memories
         messages = [Message("system", "\n".join(filter(None, role)))]
-        for each in (each for each in earlier if each.question):
+        for each in earlier:
             messages += Message("user", each.question), Message("assistant", each.utterance)
         messages.append(Message("user", text))
         foreign = self._parser.understand(text).kind == "foreign"

@@ -58,18 +58,17 @@ class Conversation:
         """`scene` is what was in view when the words were said."""
         self.dialogue.advance(scene)
         if request.kind == "correct":
-            turn = self._correct(self._store.find(request.about), request.text)
+            turns = [turn := self._correct(self._store.find(request.about), request.text)]
         elif len(parts := self._parser.questions_in(request.text)) > 1:
             turns = [self._reply(replace(request, text=each), scene) for each in parts]
             turn = _together(request.text, turns)
         else:
-            turn = self._reply(request, scene)
+            turns = [turn := self._reply(request, scene)]
             if turn.stock and self._chat:
                 earlier = self.dialogue.turns
                 turn = self._chat.reply(turn, scene, self._store, earlier, self.settings, audience)
         if turn.intent != "again":
-            private = turn.intent == "distress" or _is_personal(turn.exchange.query)
-            self.dialogue.replied("" if private else request.text, turn.exchange)
+            self.dialogue.replied(turn.exchange, all(map(_may_be_passed_on, turns)))
         self.dialogue.advance(scene)
         return turn
 
@@ -95,7 +94,10 @@ class Conversation:
 
     def understands(self, text: str) -> bool:
         dialogue = self.dialogue
-        meaning = self._interpreter.understand(text, dialogue.last, dialogue.awaiting)
+        last = dialogue.alarm or dialogue.last
+        meaning = self._interpreter.understand(
+            text, last, bool(dialogue.alarm) or dialogue.awaiting
+        )
         ignored = ("other",) if self._chat else ("other", "open")
         return meaning.intent not in ignored or dialogue.unclear is not None
 
@@ -104,9 +106,9 @@ class Conversation:
         kinds = ("quiet", "fewer", "undo", "cancel")
         return self._chat is not None and self._parser.understand(text).kind in kinds
 
-    def heard(self, entry: Entry, frame: Frame) -> None:
+    def heard(self, entry: Entry, frame: Frame, now: float) -> None:
         """One of the robot's own remarks, which a person may take up."""
-        self.dialogue.remark(entry, Scene(frame, things=entry.exchange.things))
+        self.dialogue.remark(entry, Scene(frame, now, things=entry.exchange.things))
 
     def request_help(self, scene: Scene) -> Exchange | None:
         """Rarely, a question to a person in view about a puzzling thing. It is noted already."""
@@ -124,6 +126,7 @@ class Conversation:
 
     def _reply(self, request: Request, scene: Scene | None) -> Turn:
         dialogue, text = self.dialogue, request.text
+        dialogue.take_up_alarm()
         last, unclear, dialogue.unclear = dialogue.last, dialogue.unclear, None
         if request.kind == "watch":
             meaning = self._interpreter.as_a_watch(text, last)
@@ -291,8 +294,11 @@ def _together(text: str, turns: Sequence[Turn]) -> Turn:
     return replace(turns[-1], exchange=last)
 
 
-def _is_personal(query: Query | None) -> bool:
-    return query is not None and query.attribute == "personal"
+def _may_be_passed_on(turn: Turn) -> bool:
+    """To a chat model. What was refused, taught or taken back may be a secret."""
+    query, plain = turn.exchange.query, turn.intent in ("question", "recall", "smalltalk")
+    declined = turn.failure or (query and query.attribute == "personal")
+    return (plain or turn.stock) and not declined
 
 
 def _alarm(cry: Meaning) -> Turn:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.exchange import Exchange
@@ -49,9 +49,11 @@ class Dialogue:
         self.said: Exchange | None = None
         """The robot's latest words, which a person may ask to hear again."""
         self.turns: deque[Exchange] = deque(maxlen=PATIENCE.turns)
-        """The latest replies to a person, each with their words as its question."""
+        """The latest replies to a person that a chat model may be shown."""
         self.awaiting = False
         """It has asked a person something."""
+        self.alarm: Context | None = None
+        """Its "Are you all right?", which no reply that is under way may push aside."""
         self.unclear: tuple[Meaning, tuple[Thing, ...]] | None = None
         """What a person has just said, and the things of which it has asked which they meant."""
         self._store, self._parser = store, parser
@@ -88,14 +90,23 @@ class Dialogue:
     def remark(self, entry: Entry, scene: Scene) -> None:
         """One of the robot's own. An urgent one is put to the person."""
         self.said = entry.exchange
-        if entry.exchange.cause in (*URGENT, "watch"):
-            self.turn_to(entry, scene, awaiting=entry.exchange.cause in URGENT)
+        if entry.exchange.cause in URGENT:
+            self.alarm = self.context(entry, scene)
+        elif entry.exchange.cause == "watch":
+            self.turn_to(entry, scene)
+            self._since = scene.time
         else:
             self._remarks = (self.context(entry, scene), *self._remarks[:1])
 
-    def replied(self, text: str, reply: Exchange) -> None:
+    def take_up_alarm(self) -> None:
+        """A person's next words are the reply to it."""
+        alarm, self.alarm = self.alarm, None
+        if alarm:
+            self.turn_to(alarm.entry, alarm.scene, awaiting=True)
+
+    def replied(self, reply: Exchange, shared: bool) -> None:
         self.said = reply
-        self.turns.append(replace(reply, question=text))
+        self.turns.extend([reply] * shared)
 
     def advance(self, scene: Scene | None) -> None:
         """Time passes by the scene's clock. Nothing may rest on a lesson that has been deleted."""
@@ -105,6 +116,8 @@ class Dialogue:
         self.said = self.said if self.said and holds(self.said) else None
         self.turns = deque(filter(holds, self.turns), PATIENCE.turns)
         if scene:
+            asked = self.alarm.scene.time if self.alarm and self.alarm.scene else scene.time
+            self.alarm = self.alarm if scene.time - asked <= PATIENCE.question else None
             self._since = scene.time if self._since is None else self._since
             self.awaiting &= scene.time - self._since <= PATIENCE.question
             self._fresh = self.awaiting or scene.time - self._since <= PATIENCE.topic

@@ -52,7 +52,7 @@ class Watches:
         self._streaks: Counter[int] = Counter()
         self._looked_at = -math.inf
         self._asked: set[int] = set()
-        self._changed = False
+        self._changed_at = -math.inf
         self._guards: dict[int, Guard] = {}
         self._close_ups: dict[int, Scene] = {}  # of the present look, by the thing's id
 
@@ -80,29 +80,33 @@ class Watches:
         watches = self._store.watches
         if named.subject == IT:
             watches = watches[-1:]
-        elif named.subject and not nouns.is_abstract(named.subject):
-            watches = tuple(each for each in watches if _is_about(each, named.subject))
+        elif said := [e for e in (named.subject, named.ground) if e and not nouns.is_abstract(e)]:
+            watches = tuple(each for each in watches if _is_about(each, said[0]))
         return self._store.end_watches([each.id for each in watches])
 
     def on_events(self, scene: Scene) -> list[Event]:
         """An event of the kind `watch` for each that the scene's own events fulfil."""
-        self._changed |= scene.examined
+        self._changed_at = scene.time if scene.examined else self._changed_at
         pairs = ((w, e) for w in self._store.watches for e in scene.events if self._meets(w, e))
         return self._fire(list(pairs)) if scene.events else []
 
     def is_due(self, now: float) -> bool:
         """Whether `look` has work to do. Before a still picture it has none."""
         asked = {each.id for each in self._store.watches if _needs_looks(each)}
-        news = self._changed or asked - self._asked or any(self._streaks[each] for each in asked)
+        news = (
+            self._changed_at > self._looked_at
+            or asked - self._asked
+            or any(self._streaks[each] for each in asked)
+        )
         return bool(asked and news) and not 0 <= now - self._looked_at < WATCHING.interval
 
     def look(self, scene: Scene) -> list[Event]:
         """Tests the conditions that no event tells of."""
         watches = [each for each in self._store.watches if _needs_looks(each)]
-        self._looked_at, self._asked, self._changed = scene.time, {w.id for w in watches}, False
         self._guards = {each.id: self._guards.get(each.id) or Guard() for each in watches}
         self._close_ups = {}
         met = {} if scene.flaw else self._met(watches, scene)
+        self._looked_at, self._asked = scene.time, {each.id for each in watches}
         self._streaks = Counter({each.id: self._streaks[each.id] + 1 for each in met})
         settled = (each for each in met if self._streaks[each.id] >= WATCHING.looks)
         return self._fire([(each, Event("watch", met[each], scene.time)) for each in settled])
@@ -142,11 +146,12 @@ class Watches:
         if watch.kind == "change":
             likeliest = sorted(_called(watch.subject, scene.candidates), key=lambda e: e.confidence)
             return self._guards[watch.id].disturbed(scene, things or likeliest[-1:])
-        if watch.kind == "count":
-            things = things * (sum(each.detected for each in things) >= int(watch.value))
         if grounds := called(watch.ground, scene.things) if watch.ground else []:
             near = {t for each in grounds for t in relations.touching(scene, each)}
             things = [each for each in things if each in near]
+        if watch.kind == "count":
+            placed = grounds or in_a_room or not watch.ground
+            things *= bool(placed) and sum(each.detected for each in things) >= int(watch.value)
         return max(things, key=lambda each: each.confidence, default=None)
 
     def _meets(self, watch: Watch, event: Event) -> bool:
@@ -158,7 +163,8 @@ class Watches:
             on_it = bool(event.ground) and nouns.same_thing(watch.subject, event.ground)
             return watch.kind == "change" and on_it and thing.label != PERSON
         if watch.kind == "activity":
-            return means(watch.value, event.kind, event.activity)
+            anywhere = not watch.ground or nouns.is_room(watch.ground) or event.kind == "on_floor"
+            return anywhere and means(watch.value, event.kind, event.activity)
         if watch.kind == "change":
             return event.kind in ("gone", "moved")
         return watch.kind == "presence" and _awaits_an_event(watch) and event.kind == "appeared"
@@ -181,7 +187,8 @@ def _awaits_an_event(watch: Watch) -> bool:
         return is_person(watch.subject) and not watch.ground
     if watch.kind == "activity":
         known = [("on_floor", ""), *(("activity", each) for each in ontology.current().activities)]
-        return any(means(watch.value, *each) for each in known)
+        anywhere = not watch.ground or nouns.is_room(watch.ground)
+        return any(means(watch.value, *each) for each in (known if anywhere else known[:1]))
     return watch.kind == "change"
 
 

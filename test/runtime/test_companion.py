@@ -13,6 +13,7 @@ from selftalk_ros.audio.gate import Heard
 from selftalk_ros.core.errors import ImageError, SelfTalkError, ServerError
 from selftalk_ros.core.scene import Event
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.models.interruption import give_way
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.watcher import Capture
 from selftalk_ros.talk.request import Request
@@ -403,3 +404,15 @@ def test_a_cry_for_help_is_answered_at_once_and_aloud_whatever_else_goes_on(kind
     assert world.spoken == [turn.exchange.utterance] and "emergency number" in world.spoken[0]
     assert store.muted and not world.companion.gate.open
     assert len(store.recent) == 1 and "breathe" not in repr((store.recent, world.said))
+
+
+def test_a_question_cuts_a_thought_short():
+    def think(scene):
+        asked.append(world.companion.submit(Request("hello")))
+        give_way()
+        pytest.fail("it thought on")
+
+    world, asked = World(lambda now: ROOM), []
+    world.pipeline.talker.think = think
+    world.run(3)
+    assert asked[0].result(0).intent == "smalltalk" and not world.warnings

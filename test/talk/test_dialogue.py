@@ -113,3 +113,28 @@ def test_a_correction_may_be_of_the_first_of_two_questions(robot):
 
 def test_a_name_that_it_was_not_taught_is_neither_looked_for_nor_stored(robot):
     assert "don't know that name" in robot.says("where is Noor") and not robot.store.recent
+
+
+def falls(robot):
+    remark = exchange_about(robot.scene, "Is someone on the floor?", "yes", 0.9, cause="on_floor")
+    robot.pipeline.note(remark, robot.scene.frame)
+
+
+def test_a_no_after_a_fall_is_a_cry_for_help_though_an_answer_came_between(robot):
+    answer = robot.pipeline.talker.reply
+    robot.pipeline.talker.reply = lambda *asked: (falls(robot), answer(*asked))[1]
+    robot.turn("is the door open")
+    assert robot.turn("no").intent == "distress"
+
+
+def test_a_no_long_after_a_fall_is_no_cry_for_help(robot):
+    falls(robot)
+    robot.scene = replace(robot.scene, time=robot.scene.time + 3600)
+    assert robot.turn("no").intent != "distress"
+
+
+def test_a_chat_model_is_shown_nothing_that_was_declined_taught_or_taken_back(robot):
+    robot.says("hello", "is she pregnant, and what is on the sofa", "tell me if she looks upset")
+    robot.says("my keys are in the basket", "undo", "remember my pin is 4711", "is the door open")
+    shown = [each.question for each in robot.conversation.dialogue.turns]
+    assert shown == ["hello", "is the door open"]

@@ -153,3 +153,16 @@ def test_a_watched_thing_has_moved_if_its_spot_differs_once_someone_has_been_at_
     for _ in range(3):
         looks(robot, robot.backpack, pixels=moved)
     assert [each.cause for each in remarks(robot)] == ["watch"] * someone
+
+
+def test_cancelling_what_it_could_not_watch_for_leaves_the_others(robot):
+    robot.says("keep an eye on the backpack", "don't tell me when my phone rings any more")
+    assert len(robot.store.watches) == 1
+
+
+def test_a_count_is_of_those_at_the_place(robot):
+    on_it, far_off = thing("person", (0.3, 0.3, 0.5, 0.8)), thing("person", (0.0, 0.0, 0.02, 0.1))
+    robot.turn("tell me when there are two people on the sofa")
+    for _ in range(3):
+        looks(robot, robot.sofa, on_it, far_off)
+    assert robot.store.watches[0].kind == "count"

@@ -35,9 +35,9 @@ def watch(reading: Reading) -> Watch:
     said = (w for w in reading.words if w.text in value.split())
     judged = subject == PERSON and any(w.classes & {"trait", "label"} for w in said)
     if attribute == "personal" or judged:
-        return Watch("personal")
+        return found.of_kind("personal")
     if attribute == "hidden":
-        return Watch("hidden")
+        return found.of_kind("hidden")
     if attribute == "change":
         return found.of_kind("change")
     if attribute == "count" and subject and (count := numbers.number(value)):
