@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 SURFACE = ("color", "material")
 UNCHECKABLE = (*NOT_BY_LOOKING, "text", "presence", "state")
+NEED_DEPTH = ("above", "under", "in front of")
+"""In a picture, what is farther off also lies higher, so the boxes cannot bear these out."""
 MOST_GUESSES = 2000  # questions whose blind answers are kept
 
 
@@ -67,10 +69,12 @@ class Sieve:
 
     def telling(self, replies: Sequence[Reply]) -> list[Reply]:
         least = self._models.preset.thresholds.worth_saying
+        bars = dict.fromkeys(NEED_DEPTH, max(least, TALK.spatial))
         likely = [
             each
             for each in replies
-            if _says_something(each) and (each.fact.confidence or least) >= least
+            if _says_something(each)
+            and (each.fact.confidence or 1.0) >= bars.get(each.query.relation, least)
         ]
         unseen = [each for each in likely if each.fact.source == "model" and not each.found]
         guessable = [

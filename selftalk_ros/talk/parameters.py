@@ -27,6 +27,8 @@ class TalkParameters:
     """Log-odds below the preset's `absent` within which a thing is neither taken nor denied."""
     touching: float = 0.05
     """Share of the frame between two boxes that belong together."""
+    spatial: float = 0.9
+    """The confidence from which it says what is above, under or in front of a thing."""
     guessable: float = 0.5
     """An answer is, if a blank picture makes it this share as likely."""
     news: float = 0.3
