@@ -115,7 +115,7 @@ def test_a_killed_run_leaves_nothing(tmp_path):
 
 def test_talking_and_writing_ten_times_as_long_take_the_same_memory(tmp_path, loads):
     peaks = []
-    for hold in (20, 20, 200):  # the first run imports
+    for hold in (20, 60, 600):  # the first run imports, and two seconds fill the recent frames
         bag = film_bag(tmp_path / f"run{len(peaks)}", pictures(), hold=hold, rate=30)
         tracemalloc.start()
         assert invoke("talk", bag, "--out", f"{bag}.mcap").exit_code == 0

@@ -30,6 +30,9 @@ def clone(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
     for file in ("CMakeLists.txt", "package.xml"):
         shutil.copy(ROOT / file, tmp_path)
+    for name in re.findall(r"depend>(\w+)<", (ROOT / "package.xml").read_text()):
+        (tmp_path / "ros/share" / name).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "ros/share" / name / "package.xml").touch()
     (tmp_path / ".venv-test/stamps/made").write_text(f"{tmp_path}\n")
     (tmp_path / ".venv-test/bin/python").write_text(PYTHON)
     (tmp_path / ".venv-test/bin/python").chmod(0o755)
@@ -38,6 +41,7 @@ def clone(tmp_path):
 
 def start(clone, **variables):
     env = {"PATH": os.defpath, "ROS_VERSION": "2", "ROS_DISTRO": "test", **variables}
+    env["AMENT_PREFIX_PATH"] = str(clone / "ros")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(["scripts/run", "echo", "ran"], cwd=clone, env=env, **pipes)
 

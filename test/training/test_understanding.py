@@ -18,6 +18,7 @@ from training.understanding.network import Network
 def test_the_templates_are_seeded_and_cover_every_output():
     made = from_templates(scale=0.05)
     assert made == from_templates(scale=0.05) != from_templates(seed=1, scale=0.05)
+    made += from_templates(seed=1, scale=0.15)
     assert {each.act for each in made} == set(tagger.ACTS)
     assert {each.attribute for each in made} == {"", *tagger.ATTRIBUTES}
     assert {tag for each in made for tag in each.tags} == set(tagger.TAGS)

@@ -18,6 +18,7 @@ from torch.nn.functional import cosine_similarity
 
 from benchmarks import random_models
 from benchmarks.measuring import plain_avx2
+from benchmarks.merged import write_asker
 from benchmarks.workloads import TEXTS
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.models.fast import int8, pretrained
@@ -75,10 +76,10 @@ def test_merging_half_of_the_patches_keeps_blips_answers(default_models, monkeyp
         assert merged.confidence == pytest.approx(whole.confidence, abs=0.1)
 
 
-def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models):
+def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models, tmp_path):
     from transformers import AutoProcessor, Idefics3ForConditionalGeneration
 
-    folder = default_models.preset.asker.weights_folder()
+    folder = write_asker(tmp_path, side=512)
     model = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
     processor = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
     part = default_models.preset.asker
