@@ -25,7 +25,8 @@ COLORS = frozenset(
     | {"black", "white", "gray", "grey", "silver", "beige", "tan"}
 )
 _ABSTRACT = frozenset(
-    ["object", "item", "thing", "stuff", "one", "something", "anything", "area", "part", "place"]
+    {"object", "item", "thing", "stuff", "one", "something", "anything"}
+    | {"area", "part", "place", "corner", "middle", "background"}
 )
 _CACHED = 50_000
 

@@ -12,8 +12,10 @@ from selftalk_ros.core.query import IT, Lesson, Query, Watch
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
+from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import replies, small_talk
 from selftalk_ros.language.understanding import Meaning, Parser
+from selftalk_ros.language.understanding.questions import words_of
 from selftalk_ros.memory.entries import Entry, JournalError
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.perception.relations import side_of
@@ -188,6 +190,12 @@ class Conversation:
             self._store.note((alarm := _alarm(meaning)).exchange, None)
             return alarm
         if meaning.intent == "again":
+            asked = (
+                e
+                for e in self.dialogue.contexts
+                if e.query.subject and nouns.head(e.query.subject) in words_of(text)
+            )
+            last = next(asked, last)  # Are you sure about the door?
             said = last.exchange if last and meaning.kind != "repeat" else self.dialogue.said
             again = reply_to(text, replies.again(meaning.kind, said), scene)
             return Turn(again, "again")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.query import Lesson, Query
+from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing.events import ARE_YOU_ALL_RIGHT
 from selftalk_ros.language.understanding import Meaning, Parser
-from selftalk_ros.language.understanding.questions import words_of
 from selftalk_ros.talk.dialogue import Context
 from selftalk_ros.talk.references import is_person, topic
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
 _OF_A_PET = {"he": "it", "she": "it", "him": "it", "his": "its"}
-_ITS = re.compile(r"\bits\b(?= \w)", re.IGNORECASE)
+_HER = re.compile(r"\bher\b(?= \w)", re.IGNORECASE)
 
 
 class Interpreter:
@@ -44,14 +44,12 @@ class Interpreter:
             return named
         if meaning.query and meaning.named and not self._is_taught(meaning.query.subject):
             return Meaning("other", "stranger")
-        if about and not is_person(about.noun):
-            reworded = _of_a_pet(text) if about.is_an_animal else text
-            if not self._parser.understand(reworded, query).lesson:
-                reworded = _ITS.sub(lambda _: f"the {about.noun}'s", reworded)
-            meaning = self._parser.understand(reworded, query)
-            if meaning.query and meaning.query.subject == "people" and "they" in words_of(text):
-                they = replace(meaning.query, subject=about.noun, presumed=(about.noun,))
-                meaning = replace(meaning, query=they) if about.is_an_animal else meaning
+        if last and (meaning.query or meaning.watch) and meaning.kind != "unwatch":
+            plainer = self._parser.understand(_with_nouns(text, last), query)
+            meaning = plainer if plainer.query or plainer.watch else meaning
+        if about and about.is_an_animal and not meaning.lesson and not text.endswith("?"):
+            as_a_thing = self._parser.understand(_as_a_thing(text), query)
+            meaning = as_a_thing if as_a_thing.lesson else meaning
         if query and query.past and not expected:  # "cat" is the next search, and no correction
             meaning = self.as_a_search(text, meaning)
         doubtful = meaning.kind in ("unknown", "agreement", "request")
@@ -97,7 +95,23 @@ class Interpreter:
         return None
 
 
-def _of_a_pet(text: str) -> str:
-    """People call a cat "she"."""
-    text = re.sub(r"\bher\b(?= \w)", "its", text, flags=re.IGNORECASE)
+def _with_nouns(text: str, last: Context) -> str:
+    """Puts nouns for the pronouns that the parser would take for a person's. A cat is "she"."""
+    about, things = topic(last.exchange), last.scene.things if last.scene else ()
+    if about is None or is_person(about.noun):
+        return text
+    the, alone = f"the {about.noun}", all(each.label != PERSON for each in things)
+    meant = {"its": f"{the}'s"}
+    if alone or nouns.is_plural(about.noun):
+        meant |= dict.fromkeys(("they", "them"), f"the {nouns.plural(about.noun)}")
+    pets = [each.label for each in things if alone and nouns.same_thing("animal", each.label)]
+    if pet := about.noun if about.is_an_animal else next(iter(pets), ""):
+        meant |= dict.fromkeys(("he", "she", "him"), f"the {pet}") | {"his": f"the {pet}'s"}
+    text = _HER.sub("his", text) if pet else text
+    return re.sub(r"\w+", lambda word: meant.get(word[0].lower(), word[0]), text)
+
+
+def _as_a_thing(text: str) -> str:
+    """A lesson names no noun: "her name is Luna" is "its name is Luna"."""
+    text = _HER.sub("his", text)
     return re.sub(r"\w+", lambda word: _OF_A_PET.get(word[0].lower(), word[0]), text)

@@ -173,7 +173,7 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
     whose = query.attribute == "owner" and not query.subject
     # The "it" of "is it asleep" can pass for that of "is it raining".
     unplaced = query.attribute == "state" and not query.subject and _PRONOUN.search(query.text)
-    if (unplaced and found and is_person(found.noun)) or whose:
+    if (unplaced and found and (is_person(found.noun) or found.is_an_animal)) or whose:
         query = replace(query, subject=IT)
     if found and IT in (query.subject, query.ground):
         text, replaced = _PRONOUN.subn(lambda _: f"the {found.noun}", query.text, count=1)

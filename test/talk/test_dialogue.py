@@ -138,3 +138,13 @@ def test_a_chat_model_is_shown_nothing_that_was_declined_taught_or_taken_back(ro
     robot.says("my keys are in the basket", "undo", "remember my pin is 4711", "is the door open")
     shown = [each.question for each in robot.conversation.dialogue.turns]
     assert shown == ["hello", "is the door open"]
+
+
+def test_they_are_the_things_just_spoken_of_while_no_one_is_there(robot):
+    robot.turn("how many chairs are there")
+    query = robot.turn("what color are they").exchange.query
+    assert (query.attribute, query.subject) == ("color", "chairs")
+
+
+def test_a_remark_on_people_does_not_make_the_question_after_it_personal(robot):
+    assert robot.turn("We have guests tonight. Is the door open?").exchange.query.subject == "door"

@@ -89,7 +89,8 @@ def named(name: Lesson) -> str:
     called = called if called[0].isupper() else nouns.with_article(called)
     if not name.subject or nouns.same_thing(name.subject, name.value):
         return f"{called[0].upper()}{called[1:]}, then."
-    return f"So that {name.subject} is {called}. Thank you."
+    that, be = ("those", "are") if nouns.is_plural(name.subject) else ("that", "is")
+    return f"So {that} {name.subject} {be} {called}. Thank you."
 
 
 def absent(lesson: Lesson) -> str:

@@ -40,7 +40,7 @@ def watch(reading: Reading) -> Watch:
         return found.of_kind("hidden")
     if attribute == "change":
         return found.of_kind("change")
-    if attribute == "count" and subject and (count := numbers.number(value)):
+    if attribute in ("count", "presence") and subject and (count := numbers.number(value)):
         return found.of_kind("count", str(count))
     if attribute == "presence" and subject and (ground or not nouns.is_abstract(subject)):
         return found.of_kind("presence")

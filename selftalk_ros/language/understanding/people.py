@@ -123,7 +123,12 @@ def is_prying(reading: Reading) -> bool:
         )
         return judged or attribute not in TOLD or (implied and attribute == "activity")
     # "Is that a nurse?"
-    return attribute == "state" and any(_is_label(word) and not word.tag for word in reading.words)
+    of_no_thing = not any("thing" in word.classes for word in subject)
+    return (
+        attribute == "state"
+        and of_no_thing
+        and any(_is_label(word) and not word.tag for word in reading.words)
+    )
 
 
 def tactful_answer(query: Query, answer: Reading) -> str | None:

@@ -90,6 +90,7 @@ def _fitting(reading: Reading, last: Query) -> str:
         count = numbers.number(
             " ".join(w.text for w in words if w in span or "number" in w.classes)
         )
+        count = numbers.number(reading.said(span)) if count is None else count
         about = _is_about(noun(things), last)
         return str(count) if count is not None and about else ""
     if attribute == "location":
