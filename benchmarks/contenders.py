@@ -6,6 +6,7 @@ import base64
 import io
 import json
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -30,6 +31,7 @@ from training.command import say
 EXCHANGES = 5
 TOKENS = 40  # at most, for one exchange
 TILE = 512
+EXCHANGE = re.compile(r"[^.?]+\?[^.]+\.")
 
 
 @dataclass(frozen=True)
@@ -133,12 +135,13 @@ class Peer(Contender):
             self.write(picture, f"I see {', '.join(self.things) or 'little'}.", count)
         ) as pieces:
             for piece in pieces:
-                *lines, text = (text + piece).split("\n")
-                for line in filter(lambda each: "?" in each, lines):
-                    said.append(line)
-                    yield line, "asker"
-                    if len(said) == count:
-                        return
+                text += piece
+                if whole := EXCHANGE.search(text):
+                    said.append(whole[0].strip())
+                    text = text[whole.end() :]
+                    yield said[-1], "asker"
+                if len(said) == count:
+                    return
 
     def write(self, picture: Image.Image, beginning: str, count: int) -> Generator[str]:
         """Carries on the reply, for so many exchanges at the least."""

@@ -50,11 +50,13 @@ class Questions:
 
     def remember(self, query: Query, scene: Scene | None, limit: int = 0) -> Recollection:
         """Any thread may call this one."""
+        vague = nouns.is_abstract(query.subject) and not self._store.objects.lasting_id(query.thing)
+        named = query.subject and not vague
         if query.attribute in _DECLINED:
             why_not = phrasing.WHY_NOT[query.attribute]
         elif IT in (query.subject, query.ground):
             why_not = replies.NOTHING_TO_NAME
-        elif not (query.subject or query.ground or query.attribute in _OPEN):
+        elif not (named or query.ground or query.attribute in _OPEN):
             why_not = replies.NO_SEARCH
         else:
             return self._store.recall(replace(query, past=True), limit, scene)

@@ -148,3 +148,7 @@ def test_they_are_the_things_just_spoken_of_while_no_one_is_there(robot):
 
 def test_a_remark_on_people_does_not_make_the_question_after_it_personal(robot):
     assert robot.turn("We have guests tonight. Is the door open?").exchange.query.subject == "door"
+
+
+def test_a_vague_thing_that_memory_cannot_look_for_is_left_to_the_view(robot):
+    assert robot.turn("where is the big thing").intent == "question"

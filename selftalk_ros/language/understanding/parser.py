@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
@@ -187,7 +187,8 @@ def _query(reading: Reading) -> Query:
 
 def _teaching(reading: Reading, last: Query | None) -> Meaning:
     if people.is_told_of(reading, last):
-        return Meaning("question", "question", questions.personal(reading))
+        # With no subject, it is declined whether or not anyone is in view.
+        return Meaning("question", "question", replace(questions.personal(reading), subject=""))
     act, bare = reading.likeliest(TEACHING), statements.is_bare(reading)
     unchecked = bare and (last is None or last.attribute in values.UNCHECKED)
     wondering = reading.words[-1].text == "?" and act != "fact"
