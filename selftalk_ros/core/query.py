@@ -93,8 +93,8 @@ class Details:
 
     looks: tuple[tuple[str, str], ...] = ()
     """Some of the things that are named, each with its colour or material."""
-    having: str = ""
-    """A thing in the room that is the answer."""
+    having: tuple[str, ...] = ()
+    """The main things in the room that is the answer."""
     wearing: str = ""
     action: str = ""
     place: str = ""

@@ -29,6 +29,10 @@ SURFACE = ("color", "material")
 UNCHECKABLE = (*NOT_BY_LOOKING, "text", "presence", "state")
 NEED_DEPTH = ("above", "under", "in front of")
 """In a picture, what is farther off also lies higher, so the boxes cannot bear these out."""
+CHECKABLE = frozenset(
+    ["on", "in", "by", "next", "to", "of", "from", "behind", "beside", "near", "above", "under"]
+)
+"""The prepositions that it has a check for."""
 MOST_GUESSES = 2000  # questions whose blind answers are kept
 
 
@@ -39,6 +43,8 @@ def may_ask(query: Query, story: Story) -> bool:
     if query.attribute == "wearing" and not is_person(query.subject):
         return False  # the answerer gives every cat a collar
     words = [nouns.singular(word) for word in query.text.lower().rstrip("?").split()]
+    if query.attribute == "identity" and not CHECKABLE.issuperset(nouns.PREPOSITIONS & {*words}):
+        return False  # "What's between the counter?"
     if any(words.count(nouns.head(each)) > 1 for each in query.presumed):
         return False  # "What is next to the lamp by the lamp?"
     lately = story.latest(TALK.surface_gap)

@@ -5,6 +5,7 @@ Each detail is the answer to a small question of its own, which is checked like 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.presets import Thresholds
 from selftalk_ros.talk.answering import Answerer
 from selftalk_ros.talk.attention import Attention
+from selftalk_ros.talk.parameters import TALK
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import main_things, things_called
 
@@ -53,7 +55,8 @@ class Detailer:
         return self._with(replace(details, looks=tuple(self._looks(named).items())))
 
     def _with(self, details: Details) -> Reply:
-        reply, having = self._reply, things_called(details.having, self._attention.scene)[:1]
+        reply, scene = self._reply, self._attention.scene
+        having = [thing for each in details.having for thing in things_called(each, scene)[:1]]
         if details == Details():
             return reply
         return replace(
@@ -68,9 +71,11 @@ class Detailer:
         if reply.query.attribute == "place":
             # "A bedroom with a bed" tells nothing, and where there are people, they are the news.
             things = [each for each in main_things(scene) if each.label not in reply.fact.value]
-            thing = next(iter(things), None) if all(e.label != PERSON for e in things) else None
-            if thing and not thing.name and self._allows(thing.confidence):
-                return Details(having=thing.label)
+            things *= all(each.label != PERSON for each in things)
+            main = (e for e in things[: TALK.things_listed] if not e.name)
+            labels = [each.label for each in main if self._allows(each.confidence)]
+            several = Counter(each.label for each in scene.things if each.detected)
+            return Details(having=tuple(nouns.plural(e) if several[e] > 1 else e for e in labels))
         elif reply.query.attribute == "action" and reply.about and " " not in reply.fact.value:
             return Details(place=self._place(reply.query.subject))
         return Details()

@@ -13,6 +13,7 @@ from selftalk_ros.core.frame import Frame, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene
+from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.phrasing.events import remark
 from selftalk_ros.language.understanding import Parser, key
@@ -171,11 +172,10 @@ class Talker:
     def _choose(self, attention: Attention, story: Story) -> Reply | None:
         """The same step, taking the best of many questions, and adding what details it can.
 
-        The asker takes a second, so the glance opens a view, unless there is someone to ask about.
+        The asker takes a second, so the glance opens a view.
         """
         own = sum(each.exchange.cause == "view" for each in story.so_far)
-        empty = all(each.label != PERSON for each in attention.scene.things)
-        if not own and empty and (overview := self._overview(attention, story)):
+        if not own and (overview := self._overview(attention, story)):
             return overview
         attention.confirm()
         while not (chosen := best(attention.telling, story)):
@@ -198,10 +198,15 @@ class Talker:
         """The room and the main things, which needs no slow model."""
         scene = attention.scene
         labels = [each.label for each in main_things(scene)][: TALK.things_listed]
-        main = replace(scene, things=tuple(each for each in scene.things if each.label in labels))
-        reply = self._answerer.known(replace(attention, scene=main), self._asker.overview(scene))
-        reply = best(self._sieve.telling([reply] if reply else []), story)
-        return reply and Detailer(self._answerer, attention, reply, self._thresholds).at_a_glance()
+        in_a_room = nouns.is_room(scene.room) and PERSON not in labels  # people are the news
+        tries = [(True, labels)] * in_a_room
+        tries += [(False, labels[:count]) for count in range(len(labels), 0, -1)]
+        for room, listed in tries:
+            main = replace(scene, things=tuple(e for e in scene.things if e.label in listed))
+            known = self._answerer.known(replace(attention, scene=main), self._asker.overview(room))
+            if reply := best(self._sieve.telling([known] if known else []), story):
+                return Detailer(self._answerer, attention, reply, self._thresholds).at_a_glance()
+        return None
 
     def _exchange(self, scene: Scene, reply: Reply, origin: Origin) -> Exchange:
         query, fact = reply.query, reply.fact

@@ -11,7 +11,7 @@ class TalkParameters:
     """In one draw of an asker that is given first words. A server writes each on its own."""
     things_told: int = 7
     """Kinds of thing that the asker is told of."""
-    things_listed: int = 2
+    things_listed: int = 3
     """In the overview that opens a view."""
     draws: int = 2
     """After which a view has no more to give."""

@@ -31,9 +31,8 @@ class Asker:
         self._parser = parser
         self._chance = chance
 
-    def overview(self, scene: Scene) -> Query:
-        """The question about the room, if the glance knows which it is, or else about things."""
-        room = nouns.is_room(scene.room)
+    def overview(self, room: bool) -> Query:
+        """The question about the room, or else about the things."""
         text = phrasing.overview(room, self._chance)
         return Query(text, "place" if room else "description", own=True)
 

@@ -127,7 +127,7 @@ def phrase(query: Query, fact: Fact) -> str:
         words = f"in {words}" if not has_a_preposition(words) else words
     elif query.own and has_a_preposition(words) and query.text.endswith(f" {words.split()[0]}?"):
         words = words.partition(" ")[2]  # "What is the cat lying on? The bed."
-    having = f"with {described(details.having)}" if details.having else ""
+    having = f"with {listed(details.having)}" if details.having else ""
     return " ".join(filter(None, [words, having, details.place]))
 
 

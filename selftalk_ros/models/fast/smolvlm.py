@@ -33,7 +33,7 @@ ROOM = SLOTS - 320  # for branches, beside the picture and the instruction
 # With these it asks about the picture as a picture, or chats with the reader.
 UNWANTED = "Ġ(image|scene|background|foreground|photo|located|you|your|me|my|we)$"
 TOP_K = 12
-TEMPERATURE = 1.0
+TEMPERATURE = 0.7
 MIN_P = 0.08  # a token must have this share of the likeliest one's probability
 
 Choice: TypeAlias = tuple[int, float]  # a token and its log-probability
