@@ -55,6 +55,9 @@ def owner(reading: Reading) -> str:
     alone = [word.text for word in span[1:]] == ["'s"] and nouns.DETERMINERS.isdisjoint(before)
     if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
         return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
+    if names := [word for word in span if word.classes == {"name"}][-1:]:
+        relative = any("label" in word.classes for word in span)  # my grandson Oliver
+        span = names if relative else span
     if people.is_person(span):
         return "the person's"
     said = people.reworded(reading, span)
@@ -77,12 +80,10 @@ def query(reading: Reading, past: bool) -> Query:
     if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
         named = [word for word in reading.words if word.classes & {"thing", "room"}]
         subject = noun(named[-1:])  # it must be about something, which the tagger missed
-    of_someone = any(word.classes & {"person", "name", "part"} for word in reading.words)
-    if reading.attribute == "personal" and "it" in words_of(reading.text) and not of_someone:
-        reading, subject = (
-            replace(reading, attribute="other"),
-            IT,
-        )  # "it" may turn out to be a person
+    of_someone = any(word.classes & {"person", "name", "part", "trait"} for word in reading.words)
+    if reading.attribute == "personal" and not of_someone:
+        reading = replace(reading, attribute="other")
+        subject = subject or IT  # which may yet turn out to be a person
     if people.is_prying(reading):
         return personal(reading)
     attribute, doubtful = reading.attribute, _is_doubtful(reading)
