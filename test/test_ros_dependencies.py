@@ -62,7 +62,7 @@ def test_a_recipe_with_apt_adds_what_ros_base_lacks(file):
 
 
 def test_a_workspace_and_the_workflow_go_by_package_xml():
-    assert "rosdep install --from-paths src" in (ROOT / "docs/install.md").read_text()
+    assert "rosdep install --from-paths src" in (ROOT / "docs/start.md").read_text()
     workflow = (ROOT / ".github/workflows/test.yml").read_text()
     assert "rosdep install --simulate" in workflow  # a real one would hide a fault of the scripts
 

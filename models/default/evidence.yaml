@@ -1,4 +1,4 @@
-# Written by `python -m training.perception fit`. See docs/perception.md.
+# Written by `python -m training.perception fit`. See docs/training.md.
 format: 1
 noun:
   detector: {intercept: -2.003, score: 0.813, size: -0.188}

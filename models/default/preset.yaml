@@ -1,5 +1,5 @@
 # DETR and SigLIP 2 find things, SmolVLM asks, and BLIP answers and checks.
-# docs/presets.md explains the keys.
+# docs/models.md explains the keys.
 format: 2
 detector:
   kind: detr

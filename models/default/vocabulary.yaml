@@ -1,5 +1,5 @@
 # The nouns that the robot can name unasked. A line is a label, then other names for the same thing.
-# docs/perception.md explains the sections, and how to add your own.
+# docs/talk.md says how to add your own. The sections from `activities` on always add to these.
 format: 1
 
 movable:  # their coming, going and moving is an event

@@ -1,6 +1,6 @@
 """The kinds of model that can play each role, and the keys of a preset's section for each kind.
 
-docs/presets.md and docs/models.md say what the keys mean.
+docs/models.md says what the keys mean.
 """
 
 from dataclasses import dataclass

@@ -62,7 +62,7 @@ class Weights:
         document = yaml.safe_dump(
             {"format": FORMAT, **asdict(self)}, sort_keys=False, default_flow_style=None, width=100
         )
-        heading = "# Written by `python -m training.perception fit`. See docs/perception.md.\n"
+        heading = "# Written by `python -m training.perception fit`. See docs/training.md.\n"
         file.write_text(heading + document, encoding="utf-8")
 
 
