@@ -113,7 +113,7 @@ class Settings:
     speak: bool = _setting(True, "Say each exchange aloud.", live=True)
     chatter: str = _setting(
         "all",
-        "What it says aloud unasked: all its talk, only the events, or nothing. The topics go on.",
+        "What it says aloud unasked: all its talk, only the events, or only watches and falls.",
         choices=("all", "events", "off"),
         live=True,
     )
@@ -146,7 +146,7 @@ class Settings:
     )
 
     depth_topic: str = _setting(
-        "auto", "Depth that is registered to the picture. auto finds it, and none uses no depth."
+        "auto", "The depth topic. auto finds it, and none uses no depth."
     )
     depth_scale: float = _setting(
         0.0,

@@ -19,7 +19,7 @@ def check(settings: Settings) -> str:
         pip = shlex.join(
             [sys.executable, "-m", "pip", "install", *map(LIBRARIES.__getitem__, broken)]
         )
-        fix = f"Start through `scripts/run`, make a venv as docs/install.md says, or run `{pip}`."
+        fix = f"Start through `scripts/run`, make a venv as docs/start.md says, or run `{pip}`."
         if jetson.applies() and broken.keys() & {"torch", "torchvision"}:
             fix = jetson.OWN_TORCH
         listed = ", ".join(f"{module} ({reason})" for module, reason in broken.items())
