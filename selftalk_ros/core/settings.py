@@ -145,9 +145,7 @@ class Settings:
         "", "An Odometry, PoseStamped or PoseWithCovarianceStamped topic that places each exchange."
     )
 
-    depth_topic: str = _setting(
-        "auto", "The depth topic. auto finds it, and none uses no depth."
-    )
+    depth_topic: str = _setting("auto", "The depth topic. auto finds it, and none uses no depth.")
     depth_scale: float = _setting(
         0.0,
         "Metres in one unit of depth, such as 0.00025. 0 takes millimetres, or metres for floats.",

@@ -73,7 +73,8 @@ class Sieve:
         self._seconds = seconds
         self._guesses = BatchCache(lambda texts: self._blank.options(texts), MOST_GUESSES)
 
-    def telling(self, replies: Sequence[Reply], least: float) -> list[Reply]:
+    def telling(self, replies: Sequence[Reply]) -> list[Reply]:
+        least = self._models.preset.thresholds.worth_saying
         bars = dict.fromkeys(NEED_DEPTH, max(least, TALK.spatial))
         likely = [
             each

@@ -191,23 +191,21 @@ class Talker:
         new = [each for name, each in drawn.items() if name not in tried and may_ask(each, story)]
         replies = self._answerer.answer(attention, new, self._thresholds.worth_saying)
         attention.asked += new
-        attention.telling += self._sieve.telling(replies, self._thresholds.worth_saying)
+        attention.telling += self._sieve.telling(replies)
         attention.draws += 1
 
     def _overview(self, attention: Attention, story: Story) -> Reply | None:
         """The room and the main things, which needs no slow model."""
         scene = attention.scene
         labels = [each.label for each in main_things(scene)][: TALK.things_listed]
-        least = min(TALK.overview, self._thresholds.worth_saying)
         in_a_room = nouns.is_room(scene.room) and PERSON not in labels  # people are the news
         tries = [(True, labels)] * in_a_room
         tries += [(False, labels[:count]) for count in range(len(labels), 0, -1)]
         for room, listed in tries:
             main = replace(scene, things=tuple(e for e in scene.things if e.label in listed))
             known = self._answerer.known(replace(attention, scene=main), self._asker.overview(room))
-            if reply := best(self._sieve.telling([known] if known else [], least), story):
-                thresholds = replace(self._thresholds, worth_saying=least)
-                return Detailer(self._answerer, attention, reply, thresholds).at_a_glance()
+            if reply := best(self._sieve.telling([known] if known else []), story):
+                return Detailer(self._answerer, attention, reply, self._thresholds).at_a_glance()
         return None
 
     def _exchange(self, scene: Scene, reply: Reply, origin: Origin) -> Exchange:

@@ -27,8 +27,6 @@ class TalkParameters:
     """Log-odds below the preset's `absent` within which a thing is neither taken nor denied."""
     touching: float = 0.05
     """Share of the frame between two boxes that belong together."""
-    overview: float = 0.78
-    """The confidence from which it opens a view. Such remarks prove truer than the asker's."""
     spatial: float = 0.9
     """The confidence from which it says what is above, under or in front of a thing."""
     guessable: float = 0.5
