@@ -179,7 +179,7 @@ class Talker:
             return overview
         attention.confirm()
         while not (chosen := best(attention.telling, story)):
-            if attention.draws >= TALK.draws + own // TALK.earns_a_draw:
+            if attention.draws >= TALK.draws * (1 + (own < TALK.thin)) + own // TALK.earns_a_draw:
                 return None if own else self._overview(attention, story)
             self._wonder(attention, story)
         return Detailer(self._answerer, attention, chosen, self._thresholds).detailed()
@@ -200,7 +200,7 @@ class Talker:
         labels = [each.label for each in main_things(scene)][: TALK.things_listed]
         in_a_room = nouns.is_room(scene.room) and PERSON not in labels  # people are the news
         tries = [(True, labels)] * in_a_room
-        tries += [(False, labels[:count]) for count in range(len(labels), 0, -1)]
+        tries += [(False, labels[:count]) for count in range(len(labels) or 1, 0, -1)]
         for room, listed in tries:
             main = replace(scene, things=tuple(e for e in scene.things if e.label in listed))
             known = self._answerer.known(replace(attention, scene=main), self._asker.overview(room))

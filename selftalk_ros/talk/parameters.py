@@ -15,6 +15,8 @@ class TalkParameters:
     """In the overview that opens a view."""
     draws: int = 2
     """After which a view has no more to give."""
+    thin: int = 3
+    """A view with fewer exchanges than this gets twice as many draws."""
     earns_a_draw: int = 4
     """So many exchanges earn one more."""
     recent: int = 25
