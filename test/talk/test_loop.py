@@ -51,17 +51,20 @@ def test_the_first_remark_names_the_main_things_and_calls_no_slow_model():
     models = scripted(KITCHEN, THINGS)
     robot = pipeline(models)
     first = robot.talker.think(scene_with(robot, TABLE, *CUPS, SOFA))
-    assert first.utterance.endswith("? A table and a sofa.")
+    assert first.utterance.endswith("? A table, a sofa and cups.")
     assert (first.origin, first.certainty) == ("scene", "sure")
-    assert (set(first.things), first.fact.named) == ({TABLE, SOFA}, ("table", "sofa"))
+    assert (set(first.things), first.fact.named) == (
+        {TABLE, SOFA, *CUPS},
+        ("table", "sofa", "cups"),
+    )
     assert not models.asker.looks
 
 
-def test_it_names_the_room_that_the_glance_knows_with_its_main_thing():
+def test_it_names_the_room_that_the_glance_knows_with_its_main_things():
     models = scripted(KITCHEN, THINGS)
     robot = pipeline(models)
     first = robot.talker.think(replace(scene_with(robot, TABLE, SOFA), room="kitchen"))
-    assert (first.answer, first.fact.value) == ("a kitchen with a table", "kitchen")
+    assert (first.answer, first.fact.value) == ("a kitchen with a table and a sofa", "kitchen")
     assert not models.asker.looks
 
 
@@ -103,7 +106,7 @@ def test_an_answer_gains_the_details_that_are_borne_out_and_no_doubtful_one(colo
     models = scripted(answers, ["person", "jacket", "room"])
     models.asker.ask = lambda openers, seed: list(answers)[:2]
     robot = pipeline(models)
-    [said] = robot.talker.talk(scene_with(robot, PERSON), 5)
+    [said] = robot.talker.talk(scene_with(robot, replace(PERSON, confidence=0.55)), 5)
     assert said.utterance == f"Who is in the room? {words}, cooking."
     assert 0.5 <= said.confidence < 0.95 * 0.9
 
@@ -112,7 +115,7 @@ def test_it_does_not_take_one_person_for_several():
     answers = {"What are the people doing?": ("cooking", 0.9)}
     robot = pipeline(scripted(answers, ["people"]))
     alone, together = (
-        questions(robot.talker.talk(scene_with(robot, *people), 1))
+        questions(robot.talker.talk(scene_with(robot, *people), 2))[1:]
         for people in ([PERSON], [PERSON, thing("person", SOFA.box)])
     )
     assert alone != together == list(answers)
