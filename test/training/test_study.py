@@ -41,8 +41,13 @@ def test_a_rater_fills_in_the_page_and_the_file_is_imported(
     for name, value in {**chosen, "5.plausible": "yes"}.items():
         click(browser, f'[name="{name}"][value="{value}"]')
     browser.find_element(By.NAME, "1.comment").send_keys('So <b>"cute"</b>')
-    browser.refresh()
-    assert browser.find_element(By.ID, "progress").text == "2 of 10 done"
+
+    def progress_after_a_reload():
+        browser.refresh()
+        return browser.find_element(By.ID, "progress").text
+
+    # Chromium stores in the background, so a reload that follows at once may come too soon.
+    WebDriverWait(browser, 30, 0.5).until(lambda _: progress_after_a_reload() == "2 of 10 done")
     click(browser, "#save")
     [file] = WebDriverWait(browser, 120, 0.1).until(
         lambda _: [each for each in tmp_path.glob("ratings-*.json") if each.stat().st_size]
