@@ -157,10 +157,8 @@ def called(thing: Thing) -> str:
     return owners.turned(thing.name) or thing.label
 
 
-def the(thing: Thing, count: int = 1) -> str:
-    """ "the mug", "the two mugs", "the lab's backpack"."""
-    if count > 1:
-        return f"the {numbers.number_word(count)} {nouns.plural(thing.label)}"
+def the(thing: Thing) -> str:
+    """ "the mug", "the lab's backpack"."""
     name = called(thing)
     return name if name.split()[0] in ("the", "my", "your") or "'s" in name else f"the {name}"
 

@@ -166,8 +166,8 @@ def key(query: Query) -> tuple[str, ...]:
     rest = []
     if attribute in _OPEN_ENDED or query.says_more:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
-        known = _FILLERS | {word for word, _, _ in split(named)}
-        rest = [word for word, _, _ in split(query.text) if word not in known]
+        known = _FILLERS | set(words_of(named))
+        rest = [word for word in words_of(query.text) if word not in known]
     return attribute, subject, query.relation, nouns.canonical(query.ground), *rest
 
 

@@ -8,8 +8,8 @@ from itertools import dropwhile
 from selftalk_ros.core.query import IT, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.understanding import people, values
-from selftalk_ros.language.understanding.questions import noun, owner
-from selftalk_ros.language.understanding.tagger import Reading, Word, split
+from selftalk_ros.language.understanding.questions import noun, owner, words_of
+from selftalk_ros.language.understanding.tagger import Reading, Word
 
 LONGEST = 8  # words of a value
 _NAMING = ("identity", "kind")
@@ -140,7 +140,7 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
     if not span:
         return ""
     said = values.head(span).text
-    asked = [word for word, _, _ in split(last.text)]
+    asked = words_of(last.text)
     if last.attribute == "presence":
         return "yes" if not denied and nouns.same_thing(last.subject, noun(span)) else ""
     if (
