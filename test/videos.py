@@ -38,7 +38,9 @@ def heic(pixels):
     height, width = pixels.shape[:2]
     file = io.BytesIO()
     with av.open(file, "w", "mp4") as container:
-        stream = container.add_stream("libx265", 10, QUIET, width=width, height=height)
+        # With B-frames on, x265 leaves a lone frame's decoding time uninitialised.
+        options = QUIET | {"bf": "0"}
+        stream = container.add_stream("libx265", 10, options, width=width, height=height)
         for frame in (av.VideoFrame.from_ndarray(pixels, format="rgb24"), None):
             container.mux(stream.encode(frame))
     configuration, data = (_find(file.getvalue(), name) for name in (b"hvcC", b"mdat"))
