@@ -69,6 +69,10 @@ def is_plural(phrase: str) -> bool:
     return singular(phrase) != phrase or _split(phrase)[1] in ontology.current().plural
 
 
+def be(phrase: str) -> str:
+    return "are" if is_plural(phrase) else "is"
+
+
 def head(phrase: str) -> str:
     """The word that a phrase is about: "cups of tea" and "a blue cup" give "cup"."""
     return singular(_split(phrase)[1])

@@ -20,5 +20,5 @@ def whose(owner: str) -> str:
 
 def told(fact: Lesson) -> str:
     """Such as "your keys are in the basket"."""
-    verb = "are" if nouns.is_plural(fact.subject) else "is"
+    verb = nouns.be(fact.subject)
     return f"{turned(fact.owner) or 'the'} {fact.subject} {verb} {turned(fact.value)}"

@@ -2,6 +2,7 @@ import pytest
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import Fact, Query
+from selftalk_ros.core.scene import Thing
 from selftalk_ros.language.phrasing import sentences as phrasing
 
 
@@ -56,3 +57,17 @@ def test_a_stale_remark_is_put_in_the_past_or_dropped(question, past):
     exchange = Exchange("", 0, 1, 1, 0, *said, query=query, fact=fact)
     told = phrasing.in_the_past(exchange)
     assert (told and (told.question, told.utterance)) == (past and (past, f"{past} This is it."))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("", "the cat"),
+        ("Felix", "Felix"),
+        ("my cat", "your cat"),
+        ("tabby", "the tabby"),
+        ("Ann's cat", "Ann's cat"),
+    ],
+)
+def test_a_known_thing_takes_an_article_unless_its_name_needs_none(name, words):
+    assert phrasing.the(Thing(1, "cat", 0.9, name=name)) == words

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from selftalk_ros.core.scene import PERSON, Event
 from selftalk_ros.language import nouns, numbers
-from selftalk_ros.language.phrasing.recollections import definite, indefinite
+from selftalk_ros.language.phrasing.recollections import indefinite
+from selftalk_ros.language.phrasing.sentences import the
 
 ARE_YOU_ALL_RIGHT = "Are you all right?"
 
@@ -23,7 +24,7 @@ def remark(event: Event, count: int, sure: bool, late: bool) -> tuple[str, str, 
             f"You asked me to say when {event.activity}.",
         )
     thing = event.thing
-    known, new = definite(thing), indefinite(thing)
+    known, new = the(thing), indefinite(thing)
     if count > 1:
         new = f"{numbers.number_word(count)} {nouns.plural(thing.label)}"
         known = f"the {new}"

@@ -10,8 +10,9 @@ from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.query import IT, Fact, Lesson, Query
 from selftalk_ros.core.scene import PERSON, Thing
 from selftalk_ros.language import nouns, owners
+from selftalk_ros.language.inflection import ENGLISH
 from selftalk_ros.language.numbers import number_word
-from selftalk_ros.language.phrasing.sentences import bare, spoken
+from selftalk_ros.language.phrasing.sentences import bare, spoken, the
 
 PERSONAL = "A question about a person"
 """What is kept in place of the words of one that it declined."""
@@ -52,15 +53,15 @@ def reply(query: Query, findings: Sequence[found.Finding]) -> tuple[str, str]:
 def question(query: Query) -> str:
     """A question in the robot's own words, from what was understood."""
     noun = "thing" if query.subject in ("", IT) else query.subject
-    be, the = "are" if nouns.is_plural(noun) else "is", owners.turned(query.owner) or "the"
-    words = {"noun": noun, "the": f"{the} {noun}", "a": nouns.with_article(noun)}
-    return _QUESTIONS[query.attribute].format(be=be, Be=be.title(), **words)
+    be, whose = nouns.be(noun), owners.turned(query.owner) or "the"
+    forms = {"noun": noun, "the": f"{whose} {noun}", "a": nouns.with_article(noun)}
+    return _QUESTIONS[query.attribute].format(be=be, Be=be.title(), **forms)
 
 
 def whereabouts(thing: Thing, place: found.Whereabouts, present: bool) -> tuple[str, str]:
     """The question of where a thing is, and its answer."""
     answer = where(place) or "in view"
-    asked = f"Where {'are' if nouns.is_plural(thing.label) else 'is'} {definite(thing)}?"
+    asked = f"Where {nouns.be(thing.label)} {the(thing)}?"
     return asked, answer if present else f"gone; it was {answer}"
 
 
@@ -90,8 +91,8 @@ def ago(age: float | None) -> str:
 
 def where(place: found.Whereabouts) -> str:
     """Such as "on the sofa in the living room". Empty if nothing is known."""
-    by = f"{place.relation} {definite(place.landmark)}" if place.landmark else ""
-    return _words(by, place.room and f"in the {place.room}")
+    by = f"{place.relation} {the(place.landmark)}" if place.landmark else ""
+    return words(by, place.room and f"in the {place.room}")
 
 
 def standpoint(pose: Pose | None) -> str:
@@ -101,32 +102,24 @@ def standpoint(pose: Pose | None) -> str:
     return f"from x {x}, y {y} in {pose.frame_id}, facing {round(pose.heading)}°"
 
 
-def definite(thing: Thing) -> str:
-    """ "the sofa", "the lab's backpack", "your mug" or "Felix"."""
-    name = owners.turned(thing.name)
-    if name and (nouns.is_name(name) or name.split()[0] in nouns.DETERMINERS or "'s " in name):
-        return name
-    return f"the {name or thing.label}"
-
-
 def indefinite(thing: Thing) -> str:
-    common = thing.name in ("", thing.label) and definite(thing).startswith("the ")
-    return nouns.with_article(thing.label) if common else definite(thing)
+    common = thing.name in ("", thing.label) and the(thing).startswith("the ")
+    return nouns.with_article(thing.label) if common else the(thing)
 
 
 def happening(event: found.Happened, when: str | None = None) -> str:
     """ "someone took the bottle that was on the table 5 minutes ago"."""
     when = ago(event.age) if when is None else when
     if event.thing.label == PERSON:
-        return _words("someone", _DEEDS[event.kind].format(event.activity), when)
-    at, the = where(event.where), definite(event.thing)
-    the += f" that was {at}" if at and event.kind == "gone" else ""
+        return words("someone", _DEEDS[event.kind].format(event.activity), when)
+    at, known = where(event.where), the(event.thing)
+    known += f" that was {at}" if at and event.kind == "gone" else ""
     forms = _HAPPENINGS["back" if event.again and event.kind == "appeared" else event.kind]
     form = forms[2 if event.since_last_visit else event.by_person]
     new = indefinite(event.thing)
-    said = form.format(the=the, a=new, at=at, down=at or "down", looked="when I looked")
+    said = form.format(the=known, a=new, at=at, down=at or "down", looked="when I looked")
     now = f", and it is now {at}" if at and event.kind == "moved" else ""
-    return f"{_words(said, when)}{now}"
+    return f"{words(said, when)}{now}"
 
 
 def episode(told: found.Episode) -> str:
@@ -143,14 +136,14 @@ def _deed(event: found.Happened) -> str:
     if event.thing.label == PERSON:
         return _DEEDS[event.kind].format(event.activity)
     if event.kind == "appeared":
-        put = f"{definite(event.thing)} back" if event.again else f"{indefinite(event.thing)} down"
+        put = f"{the(event.thing)} back" if event.again else f"{indefinite(event.thing)} down"
         return f"put {put}"
-    return f"{'took' if event.kind == 'gone' else 'moved'} {definite(event.thing)}"
+    return f"{'took' if event.kind == 'gone' else 'moved'} {the(event.thing)}"
 
 
-def sentence(words: str) -> str:
-    words = _words(words)
-    return f"{words[:1].upper()}{words[1:]}."
+def sentence(text: str) -> str:
+    text = words(text)
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _worded(query: Query, finding: found.Finding) -> tuple[str, ...]:
@@ -177,7 +170,7 @@ def _worded(query: Query, finding: found.Finding) -> tuple[str, ...]:
             return str(count), f"I counted {bound} {_counted(count, noun)} {_place(query)}", went
         case found.Detail(value, source, thing, place):
             if thing:
-                return value, f"{definite(thing)} {where(place)} looked {value}"
+                return value, f"{the(thing)} {where(place)} looked {value}"
             return value, f"{value}, I think" if source == "unsure" else value
         case Fact():
             return bare(finding), spoken(query, finding)
@@ -240,7 +233,7 @@ def _lacking(query: Query, lack: found.Lacking) -> tuple[str, str]:
         what = "didn't see anything happen to it" if query.subject else "haven't noticed any change"
         return "nothing", f"I {what}"
     if lack.what == "deed":
-        return "no", f"{_words('I did not notice that', query.period)}, though I miss some things"
+        return "no", f"{words('I did not notice that', query.period)}, though I miss some things"
     if lack.what == "face":
         return "yes" if yes else "a person", "I saw no one clearly"
     unremembered = {
@@ -270,9 +263,8 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _joined(parts: Sequence[str]) -> str:
-    parts = [each for each in parts if each]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return str(ENGLISH.join([each for each in parts if each], sep=",", final_sep=""))
 
 
-def _words(*parts: str) -> str:
+def words(*parts: str) -> str:
     return " ".join(" ".join(parts).split())

@@ -131,7 +131,7 @@ def together(answers: Sequence[Exchange]) -> str:
 
 def which(choices: Sequence[Thing]) -> str:
     """Of things in order from left to right."""
-    names = [recollections.definite(each) for each in choices]
+    names = [sentences.the(each) for each in choices]
     if len(set(names)) < len(names):
         sides = ["on the left", *["in the middle"] * (len(names) > 2), "on the right"]
         return f"Which {choices[0].label} do you mean: the one {' or the one '.join(sides)}?"

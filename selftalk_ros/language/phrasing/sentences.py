@@ -158,9 +158,10 @@ def called(thing: Thing) -> str:
 
 
 def the(thing: Thing) -> str:
-    """ "the mug", "the lab's backpack"."""
+    """ "the sofa", "the lab's backpack", "your mug" or "Felix"."""
     name = called(thing)
-    return name if name.split()[0] in ("the", "my", "your") or "'s" in name else f"the {name}"
+    determined = nouns.is_name(name) or name.partition(" ")[0] in nouns.DETERMINERS
+    return name if thing.name and (determined or "'s " in name) else f"the {name}"
 
 
 def spoken(query: Query, fact: Fact) -> str:

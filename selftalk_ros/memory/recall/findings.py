@@ -11,6 +11,7 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns
+from selftalk_ros.language.phrasing.replies import NO_SEARCH
 from selftalk_ros.language.understanding import key
 from selftalk_ros.language.understanding.questions import AUXILIARIES
 from selftalk_ros.memory.clock import age, local
@@ -57,7 +58,7 @@ def find(search: Search) -> Result:
         return _thing(search)
     if query.ground or query.attribute in _OF_EVERYTHING:
         return _contents(search)
-    raise SelfTalkError('Name a thing to look for, as in "where did you see my mug?"')
+    raise SelfTalkError(NO_SEARCH)
 
 
 def _thing(search: Search) -> Result:
