@@ -10,7 +10,6 @@ Word errors are counted after Whisper's usual normalisation of English.
 
 from __future__ import annotations
 
-import csv
 import tempfile
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from benchmarks import measuring
 from selftalk_ros.audio.activity import RATE, Sound
 from selftalk_ros.audio.files import hear_file, read_chunks
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.core.tables import read_table
 from selftalk_ros.models.transcriber import WEIGHTS, Transcriber, Transcript
 from training.command import run
 
@@ -71,9 +71,8 @@ def score(files: dict[Path, str], witness: Witness, name: str, verbose: bool) ->
 @click.option("--name", default="robot", help="What the recordings call it.")
 @click.option("--verbose", is_flag=True, help="Show each mistake.")
 def main(folder: Path, name: str, verbose: bool) -> None:
-    with (folder / "addressed/transcripts.tsv").open(encoding="utf-8-sig") as table:
-        rows = csv.DictReader(table, delimiter="\t")
-        addressed = {folder / "addressed" / row["file"]: row["text"] for row in rows}
+    rows = read_table(folder / "addressed/transcripts.tsv", ("file", "text"))
+    addressed = {folder / "addressed" / row["file"]: row["text"] for _, row in rows}
     overheard, noises = (
         {file: "" for file in sorted((folder / part).iterdir()) if file.suffix != ".txt"}
         for part in ("overheard", "noise")

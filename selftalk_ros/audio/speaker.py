@@ -10,6 +10,7 @@ from selftalk_ros.audio.errors import SpeechError, StuckError
 from selftalk_ros.audio.process import SpeechProcess
 from selftalk_ros.core.errors import Warn
 from selftalk_ros.core.settings import Settings
+from selftalk_ros.core.text import one_line
 
 MAX_WAITING = 8
 MAX_CHARACTERS = 1000
@@ -50,7 +51,7 @@ class Speaker:
     def say(self, text: str) -> None:
         """Queues a sentence. When too many wait, the oldest is dropped."""
         # espeak takes control characters as commands, and stops at a NUL.
-        text = "".join(c if c.isprintable() else " " for c in text[:MAX_CHARACTERS]).strip()
+        text = one_line(text[:MAX_CHARACTERS])
         with self._changed:
             if text and not self._closed and time.monotonic() >= self._rest_until:
                 self._waiting.append(text)

@@ -29,17 +29,20 @@ def as_text(cell: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    """A text file in any encoding that a Western spreadsheet or editor saves."""
+    """A text file in any encoding that a Western spreadsheet or editor saves.
+
+    Pasted text has no-break spaces where it shows spaces, so they are read as spaces.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SelfTalkError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it.")
         data = path.read_bytes()
     except OSError as error:
         raise SelfTalkError(f"{path} cannot be read: {error.strerror}.") from error
-    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup if data else ""
     if text is None or "\0" in text:
         raise SelfTalkError(f"{path} is not a text file. Save it as CSV in UTF-8.")
-    return text
+    return text.replace("\xa0", " ")
 
 
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -88,7 +91,7 @@ def _rows(path: Path, text: str, separator: str, after: int) -> Iterator[tuple[i
     line = after + 1
     try:
         for cells in reader:
-            yield line, [_GUARD.sub("", cell.replace("\xa0", " ").strip()) for cell in cells]
+            yield line, [_GUARD.sub("", cell.strip()) for cell in cells]
             line = after + reader.line_num + 1
     except csv.Error as error:
         raise SelfTalkError(f"{path}, line {line}: {error}. Check its quotes.") from error

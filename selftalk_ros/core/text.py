@@ -14,6 +14,11 @@ def validate_text(text: str, what: str) -> str:
         raise SelfTalkError(f"The {what} has {len(text)} characters; the limit is {LONGEST}.")
     if not any(map(str.isalnum, text)):
         raise SelfTalkError(f"The {what} is empty.")
+    return one_line(text)
+
+
+def one_line(text: str) -> str:
+    """With single spaces, no control characters, and each accent joined to its letter."""
     text = unicodedata.normalize("NFC", text)
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 

@@ -11,6 +11,7 @@ import yaml
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.tables import read_text
+from selftalk_ros.core.text import one_line
 
 FORMAT = 1
 FILE_NAME = "vocabulary.yaml"
@@ -149,8 +150,8 @@ def _sections(file: Path) -> tuple[dict[str, list[Line]], bool]:
         raise ModelError(f"{file} has a section twice. Join the two.")
     if (version := document.pop("format", str(FORMAT))) != str(FORMAT):
         raise ModelError(f"{file} has format {version}, and this release reads format {FORMAT}.")
-    if (base := document.pop("extends", None)) and base != "default":
-        raise ModelError(f"{file}: only another preset's `default` can be extended.")
+    if (base := document.pop("extends", None)) and _tidy(str(base)) != "default":
+        raise ModelError(f"{file}: only `default` can be extended, not {base!r}.")
     sections = {}
     for section, lines in document.items():
         if section not in (known := (*NAMING, *RELATING)):
@@ -163,4 +164,4 @@ def _sections(file: Path) -> tuple[dict[str, list[Line]], bool]:
 
 
 def _tidy(name: str) -> str:
-    return " ".join(name.lower().replace("_", " ").split())
+    return one_line(name.lower().replace("_", " "))

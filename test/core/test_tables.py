@@ -91,3 +91,8 @@ def test_what_a_csv_writer_saves_in_utf8_comes_back(tmp_path_factory, rows, sepa
     csv.writer(text, delimiter=separator).writerows([("image", "question"), *guarded])
     found = read(tmp_path_factory.mktemp("table"), text.getvalue())
     assert [tuple(row.values()) for _, row in found] == rows
+
+
+def test_an_empty_file_is_not_said_to_have_bad_characters(tmp_path, caplog):
+    (tmp_path / "empty.csv").touch()
+    assert tables.read_text(tmp_path / "empty.csv") == "" and not caplog.records

@@ -43,3 +43,9 @@ def test_a_bad_vocabulary_names_its_fault(tmp_path, text, cause):
     (tmp_path / FILE_NAME).write_text(text)
     with pytest.raises(ModelError, match=cause):
         read_vocabulary(tmp_path / FILE_NAME)
+
+
+def test_pasted_text_reads_as_typed_text(tmp_path):
+    text = "extends:\xa0Default\nmovable:\n- cre\u0300me\xa0pot\n"
+    (tmp_path / FILE_NAME).write_text(text, encoding="utf-8")
+    assert set(read_vocabulary(tmp_path / FILE_NAME).labels) == {*DEFAULT.labels, "crème pot"}

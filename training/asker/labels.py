@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from selftalk_ros.core.tables import read_text
+from selftalk_ros.core.text import one_line
 from training.data.samples import DataError
 
 BUILT_IN = Path(__file__).with_name("labels")
 _COCO_NAMES = ("", "COCO_train2014_", "COCO_val2014_")
+Text = Annotated[str, AfterValidator(lambda text: one_line(text).replace("’", "'"))]
 
 
 class Labelled(BaseModel):
@@ -18,15 +22,15 @@ class Labelled(BaseModel):
     """The name of its file."""
     coco_id: int | None = None
     """With this, the picture is also found under any of COCO's own names for it."""
-    talk: list[tuple[str, str]] = Field(min_length=1)
+    talk: list[tuple[Text, Text]] = Field(min_length=1)
     """Questions with their answers, in order."""
-    things: list[str] | None = None
+    things: list[Text] | None = None
     """The room and the things, as the asker is told them. With these, every question is learnt."""
 
 
 def read_labels(files: Sequence[Path]) -> Iterator[Labelled]:
     for file in files:
-        for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        for number, line in enumerate(read_text(file).split("\n"), 1):
             try:
                 if line.strip():
                     yield Labelled.model_validate_json(line)

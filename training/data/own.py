@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from selftalk_ros.core.tables import read_table, read_text
+from selftalk_ros.core.text import one_line
 from selftalk_ros.models.papers.words import words_of
 from training.data.samples import DataError, Sample
 from training.scores.answers import things
@@ -54,7 +55,7 @@ def _samples(
     samples = []
     for line, row in rows:
         where = f"{path}, line {line}"
-        question, answer = (" ".join(row[column].split()) for column in ("question", "answer"))
+        question, answer = (one_line(row[column]) for column in ("question", "answer"))
         if max(len(question), len(answer)) > MAX_CHARACTERS:
             raise DataError(f"{where}: a question or answer is over {MAX_CHARACTERS} characters.")
         if not words_of(question) or not things(answer):

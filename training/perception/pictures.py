@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,11 @@ from PIL import Image
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Box
+from selftalk_ros.core.tables import read_text
 from selftalk_ros.models.vocabulary import Vocabulary
 
 HELD_OUT_EVERY = 3
+_BOX = re.compile(r"(?P<name>.+?)(?P<corners>(\s+-?[\d.]+(e[+-]?\d+)?){4})(\s.*)?")
 # Classes that go by other names in the vocabulary, or that span several of its labels.
 LABELS = {
     "cabinetry": ("cabinet",),
@@ -87,9 +90,13 @@ def _texts(folder: Path) -> dict[Path, dict[str, list[Box]]]:
         with Image.open(path) as image:
             size = image.size
         found[path] = {}
-        for line in filter(str.strip, (folder / f"boxes/{path.stem}.txt").read_text().splitlines()):
-            name, *corners = line.split()
-            found[path].setdefault(name, []).append(_fractions([*map(float, corners[:4])], *size))
+        file = folder / f"boxes/{path.stem}.txt"
+        for number, line in enumerate(read_text(file).splitlines(), 1):
+            if box := _BOX.fullmatch(line.strip()):
+                corners = [*map(float, box["corners"].split())]
+                found[path].setdefault(box["name"], []).append(_fractions(corners, *size))
+            elif line.strip():
+                raise SelfTalkError(f"{file}, line {number}: it needs a class and four numbers.")
     return found
 
 

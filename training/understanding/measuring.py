@@ -10,6 +10,7 @@ from pathlib import Path
 
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.language.understanding import Meaning, Parser
+from training.understanding.natural import labelled_lines
 
 SCORING = Path(__file__).with_name("scoring")
 SLOTS = SCORING / "slots.txt"
@@ -74,12 +75,10 @@ def household_act(meaning: Meaning) -> str:
 
 def acts(file: Path) -> Iterator[tuple[str, str]]:
     """Each line's act and sentence."""
-    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
-        act, tab, text = line.strip().partition("\t")
-        if tab:
-            yield act.lower(), text
-        elif act:
+    for number, act, text in labelled_lines(file):
+        if not (act and text):
             raise SelfTalkError(f"{file}, line {number}: it needs an act, a tab and a sentence.")
+        yield act, text
 
 
 def read_acts(parser: Parser, file: Path) -> list[tuple[str, str, str]]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.core.tables import read_text
+from selftalk_ros.core.text import one_line
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import tagger
 from training.understanding.grammar import Example, Grammar
@@ -19,6 +21,7 @@ WITHOUT_PUNCTUATION, WITHOUT_APOSTROPHES, SWAPPED = 0.4, 0.1, 0.3
 MARKED = (*tagger.ASKING, *tagger.TEACHING, "watch", "unwatch")
 
 _MARK = re.compile(r"\{(\w+)(?::(\w+))? ([^{}]+)\}")
+_QUOTED = re.compile(r'^"((?:[^"]|"")*)"$')
 _ALSO = {"label": {"person"}}
 
 
@@ -33,18 +36,26 @@ class Sentence:
         return _MARK.sub(r"\3", self.marked)
 
 
+def labelled_lines(file: Path) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, label and sentence, as typed or as a spreadsheet quotes them."""
+    for number, line in enumerate(read_text(file).splitlines(), 1):
+        cells = (_QUOTED.sub(lambda it: it[1].replace('""', '"'), e) for e in line.split("\t"))
+        label, sentence, *_ = *map(one_line, cells), ""
+        if label or sentence:
+            yield number, label.lower(), sentence
+
+
 def read_sentences(files: Sequence[Path] = ()) -> Iterator[Sentence]:
     """By default, all of the project's."""
     for file in files or sorted(FOLDER.glob("*.tsv")):
-        for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
-            label, _, marked = line.strip().partition("\t")
-            act, _, attribute = label.lower().partition(" ")
+        for number, label, marked in labelled_lines(file):
+            act, _, attribute = label.partition(" ")
             known = act in tagger.ACTS and attribute in ("", *tagger.ATTRIBUTES)
             for role, kind, _ in _MARK.findall(marked):
                 known &= role in tagger.TAGS and kind in ("", *tagger.CLASSES)
             if known and marked:
                 yield Sentence(act, attribute, marked)
-            elif label:
+            else:
                 raise SelfTalkError(
                     f"{file}, line {number}: it needs a label of {FOLDER / 'README.md'}, a tab "
                     "and a sentence, with only the marks that are listed there."
