@@ -195,7 +195,7 @@ class LiveChat(Chat):
 
         companion = Companion(pipeline, self._settings, self._output.speaker, self._said, warn)
         companion.self_talk = sys.stdin.isatty()
-        self._companion, self._gate = companion, companion.gate
+        self._companion, self._gate = companion, companion.announcer.gate
         companion.start()
         camera = threading.Thread(target=self._film, args=(source, companion), daemon=True)
         camera.start()

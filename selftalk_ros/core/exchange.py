@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal, TypeAlias
 
+from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.query import Certainty, Fact, Query
 from selftalk_ros.core.scene import URGENT, EventKind, Thing
 
@@ -45,6 +46,9 @@ class Exchange:
     fact: Fact | None = None
     lessons: tuple[int, ...] = ()
     """The ids of the lessons that it quotes or uses. It is deleted with any of them."""
+
+    def about(self, frame: Frame) -> Exchange:
+        return replace(self, source=frame.source, stamp_ns=frame.stamp_ns)
 
     def message_fields(self) -> dict[str, object]:
         """Those of its QuestionAnswer message but the header. A missing confidence is NaN."""

@@ -43,16 +43,23 @@ class Activation:
             warn,
         )
         self.companion = companion
-        companion.on_utterance = outputs.utter
+        companion.announcer.on_utterance = outputs.utter
         topic = settings.detections_topic
         self._detector = DetectorInput(node, topic, companion.offer) if topic else None
         self.camera = CameraInput(node, settings, (self._detector or companion).offer, locate)
-        companion.on_chatter = lambda new: node.set_parameters([Parameter("chatter", value=new)])
+        companion.announcer.on_chatter = lambda new: node.set_parameters(
+            [Parameter("chatter", value=new)]
+        )
         if transcriber:
             from selftalk_ros.audio.listener import Listener
 
             companion.listener = Listener(
-                settings, transcriber, companion.gate, companion.hear, lambda: speaker.busy, warn
+                settings,
+                transcriber,
+                companion.announcer.gate,
+                companion.hear,
+                lambda: speaker.busy,
+                warn,
             )
         companion.start()
 

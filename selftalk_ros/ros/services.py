@@ -63,7 +63,7 @@ class Services:
 
     def _heard(self, message: Any) -> None:
         companion = self._requests.companion
-        if companion and (heard := companion.gate.admit(message.data)):
+        if companion and (heard := companion.announcer.gate.admit(message.data)):
             companion.hear(heard)
 
     async def _turn(self, request: Callable[[], Request], response: Any) -> Turn | None:

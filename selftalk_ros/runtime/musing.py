@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from selftalk_ros.core.errors import ServerError
 from selftalk_ros.core.exchange import Exchange
@@ -117,7 +117,7 @@ class Musing:
             return None
         topic.said += 1
         self._pipeline.talker.said(exchange)
-        return replace(timely, source=seen.frame.source, stamp_ns=seen.frame.stamp_ns), seen.frame
+        return timely.about(seen.frame), seen.frame
 
     def forget(self) -> None:
         """Drops the remark in waiting, which may rest on what a person is about to correct."""

@@ -65,7 +65,7 @@ class Requests:
             if self._store:
                 self._store.muted = muted
         if muted and (companion := self.companion):
-            companion.hush()
+            companion.announcer.hush()
         return "muted" if muted else "unmuted"
 
     def submit(self, request: Request) -> Future[Turn]:

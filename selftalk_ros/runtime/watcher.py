@@ -17,7 +17,7 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.alignment import Alignment, changed
 from selftalk_ros.perception.thumbnail import Thumbnail
-from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer
+from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer, max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 
@@ -113,6 +113,11 @@ class Watcher:
                     self.fault = None
                     self._worked(settings, began)
         self.seconds += self._clock() - start
+
+    def fresh(self, settings: Settings) -> TimedFrame | None:
+        """The latest frame, unless it is older than `max_age`."""
+        latest = self.latest
+        return latest if latest and self._clock() - latest.time <= max_age(settings) else None
 
     def carried(self, things: Sequence[Thing]) -> list[Thing]:
         """The scene's things, with their boxes where the latest frame has them."""

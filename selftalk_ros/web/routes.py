@@ -200,7 +200,7 @@ class _Routes:
     async def typing(self, request: web.Request) -> web.Response:
         await _fields(request)
         if companion := self._requests.companion:
-            companion.attend()
+            companion.announcer.attend()
         return web.json_response({"message": "waiting"})
 
     async def forget(self, request: web.Request) -> web.Response:

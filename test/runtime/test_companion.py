@@ -261,7 +261,7 @@ def test_a_question_that_comes_during_a_thought_goes_ahead_of_it():
 def test_it_does_not_muse_while_someone_is_typing():
     world = World(lambda now: ROOM)
     for _ in range(5):
-        world.companion.attend()
+        world.companion.announcer.attend()
         assert not world.run(4).said
     assert world.run(12).said
 
@@ -293,7 +293,7 @@ def test_in_quiet_hours_it_speaks_only_to_a_person_and_of_someone_on_the_floor()
 
 def test_asked_for_important_things_only_it_speaks_of_events():
     world, changes = World(lambda now: ROOM, questions=50), []
-    world.companion.on_chatter = changes.append
+    world.companion.announcer.on_chatter = changes.append
     world.companion.submit(Request("only tell me important things"))
     world.run(20).happens("appeared")
     assert len(world.run(5).spoken) == 2 < len(world.said) and changes == ["events"]
@@ -385,7 +385,7 @@ def test_a_model_that_fails_on_a_question_gives_a_refusal():
 
 def test_a_muted_robot_gives_no_other_voice_its_words():
     world, uttered = World(lambda now: ROOM, questions=50, speak=False), []
-    world.companion.on_utterance = uttered.append
+    world.companion.announcer.on_utterance = uttered.append
     assert len(world.run(6).said) == len(uttered) > 0
     world.companion.submit(Request("be quiet"))
     before = len(uttered)
@@ -402,7 +402,7 @@ def test_a_cry_for_help_is_answered_at_once_and_aloud_whatever_else_goes_on(kind
     turn = world.companion.submit(Request("I can't breathe", kind)).result(0)
     assert (turn.intent, turn.exchange.cause, turn.failure) == ("distress", "distress", "")
     assert world.spoken == [turn.exchange.utterance] and "emergency number" in world.spoken[0]
-    assert store.muted and not world.companion.gate.open
+    assert store.muted and not world.companion.announcer.gate.open
     assert len(store.recent) == 1 and "breathe" not in repr((store.recent, world.said))
 
 

@@ -53,7 +53,7 @@ def say(robot):
 def companion(robot):
     companion = Companion(robot, Settings(), None, lambda *_: None, print)
     companion.spoken, companion.has_spoken = [], threading.Event()
-    companion.on_utterance = lambda text: (
+    companion.announcer.on_utterance = lambda text: (
         companion.spoken.append(text) or companion.has_spoken.set()
     )
     companion.start()
