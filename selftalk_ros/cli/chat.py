@@ -43,7 +43,7 @@ def chat(
     SOURCE is an image, a camera's index, or a recording, which it watches to the end first. With
     no SOURCE it answers from the journal.
     """
-    from selftalk_ros.cli.chatting import Chat, LiveChat
+    from selftalk_ros.cli.session import LiveSession, Session
     from selftalk_ros.perception.views import INTERVAL
     from selftalk_ros.sources.opening import open_source
 
@@ -61,7 +61,7 @@ def chat(
         source = open_source(name_of_source, topic, warn, 0.96 * INTERVAL, settings)
 
     with open_store(settings) as store, open_output(settings, jsonl) as output:
-        kind = LiveChat if source and source.kind == "camera" else Chat
+        kind = LiveSession if source and source.kind == "camera" else Session
         with closing(kind(settings, output)) as session:
             session.open(store, source)
             if audio:

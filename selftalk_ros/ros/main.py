@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NoReturn
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.shortage import report_shortages, warn_of_a_tight_limit
 from selftalk_ros.models.heap import share_one_heap
-from selftalk_ros.ros.interruption import Interruption
 from selftalk_ros.ros.libraries import needing_libraries
+from selftalk_ros.ros.stopping import StopSignal
 from selftalk_ros.runtime.loading import load_pipeline
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def main(load: Loader = load_pipeline) -> NoReturn:
     warn_of_a_tight_limit(lambda text: print(f"[WARN] [selftalk]: {text}", file=sys.stderr))
     try:
         with needing_libraries():
-            status = _run(load, Interruption())
+            status = _run(load, StopSignal())
     except Exception as error:
         cause = error if isinstance(error, SelfTalkError) else traceback.format_exc()
         print(f"[FATAL] [selftalk]: {cause}", file=sys.stderr)
@@ -35,7 +35,7 @@ def main(load: Loader = load_pipeline) -> NoReturn:
     os._exit(status)
 
 
-def _run(load: Loader, interruption: Interruption) -> int:
+def _run(load: Loader, stop: StopSignal) -> int:
     import rclpy
     from rclpy.exceptions import ParameterException
     from rclpy.executors import SingleThreadedExecutor
@@ -53,7 +53,7 @@ def _run(load: Loader, interruption: Interruption) -> int:
     if node.settings.autostart:
         executor.create_task(node.autostart)
     try:
-        while not interruption.requested and not node.failed_to_start:
+        while not stop.requested and not node.failed_to_start:
             executor.spin_once(timeout_sec=0.25)
     finally:
         node.fall_silent()

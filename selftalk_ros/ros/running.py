@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from selftalk_ros.ros.interruption import Interruption
+from selftalk_ros.ros.stopping import StopSignal
 
 
 @contextmanager
@@ -21,14 +21,14 @@ def running(
     name: str, arguments: list[str] | None = None
 ) -> Iterator[tuple[Node, Callable[[float], bool]]]:
     """Gives a node, and a `spin(seconds)` that runs one callback and says whether to go on."""
-    interruption = Interruption()
+    stop = StopSignal()
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     node, executor = Node(name), SingleThreadedExecutor()
     executor.add_node(node)
 
     def spin(seconds: float) -> bool:
         executor.spin_once(timeout_sec=seconds)
-        return not interruption.requested
+        return not stop.requested
 
     try:
         yield node, spin

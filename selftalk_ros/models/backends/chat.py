@@ -38,7 +38,7 @@ _NO_ANSWER = re.compile(r"(?:i|i'm|sorry|unknown|unclear|unanswerable|cannot|can
 
 
 @dataclass(frozen=True)
-class Turn:
+class ChatTurn:
     """What to complete. A reply with a `start` goes on from it, and ends with its line."""
 
     prompt: str
@@ -65,7 +65,7 @@ class Completion:
     """Empty where the model gives no log-probabilities."""
 
 
-Complete: TypeAlias = Callable[[Sequence[Turn]], list[Completion]]
+Complete: TypeAlias = Callable[[Sequence[ChatTurn]], list[Completion]]
 
 
 def shrunk(pixels: Pixels, side: int) -> Image.Image:
@@ -112,7 +112,7 @@ class Chat:
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
         openers = [plain(opener or "What") for opener in openers]
         turns = [
-            Turn(ASK.format(opener), 14, LIST + opener, None if seed is None else seed + i)
+            ChatTurn(ASK.format(opener), 14, LIST + opener, None if seed is None else seed + i)
             for i, opener in enumerate(openers)
         ]
         replies = self._complete(turns)
@@ -121,7 +121,9 @@ class Chat:
         return questions
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:
-        replies = self._complete([Turn(plain(question) + BRIEFLY, 12) for question in questions])
+        replies = self._complete(
+            [ChatTurn(plain(question) + BRIEFLY, 12) for question in questions]
+        )
         answers = list(map(_answer, replies))
         # "I cannot tell" is no answer, but it is no fault either.
         declined = any(_NO_ANSWER.match(speakable(reply.text).lower()) for reply in replies)
@@ -129,7 +131,9 @@ class Chat:
         return answers
 
     def affirm(self, questions: Sequence[str]) -> list[float]:
-        replies = self._complete([Turn(plain(question) + YES_OR_NO, 3) for question in questions])
+        replies = self._complete(
+            [ChatTurn(plain(question) + YES_OR_NO, 3) for question in questions]
+        )
         odds = list(map(_odds_of_yes, replies))
         self._monitor.note("checks", replies, any(odds))
         return odds
@@ -140,7 +144,7 @@ def plain(text: str) -> str:
     return re.sub(r"([<\[])(?=\S)", r"\1 ", text)
 
 
-def question_in(turn: Turn, completion: Completion) -> str:
+def question_in(turn: ChatTurn, completion: Completion) -> str:
     """Servers return the continuation alone, the whole list, or a question of their own."""
     opener = turn.start.removeprefix(LIST)
     line = completion.text.strip("\n").rpartition("\n")[2]

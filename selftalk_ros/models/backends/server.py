@@ -19,10 +19,10 @@ from selftalk_ros.models.backends.chat import (
     HIDDEN_REASONING,
     TEMPERATURE,
     Chat,
+    ChatTurn,
     Completion,
     ReplyMonitor,
     Token,
-    Turn,
     plain,
     question_in,
     shrunk,
@@ -63,7 +63,7 @@ class Server:
     def look(self, pixels: Pixels) -> Chat:
         picture, cached = self._picture(pixels), False
 
-        def send(turns: Sequence[Turn], begin: bool) -> list[Completion]:
+        def send(turns: Sequence[ChatTurn], begin: bool) -> list[Completion]:
             """The first request goes alone, so that the rest find the picture in the cache."""
             nonlocal cached
             jobs = [partial(self._complete, picture, turn, begin) for turn in turns]
@@ -102,7 +102,9 @@ class Server:
         self._connection.all([send])
 
     def _begun_or_not(
-        self, send: Callable[[Sequence[Turn], bool], list[Completion]], turns: Sequence[Turn]
+        self,
+        send: Callable[[Sequence[ChatTurn], bool], list[Completion]],
+        turns: Sequence[ChatTurn],
     ) -> list[Completion]:
         """Some templates close a begun reply and start another. Only poor questions show that."""
 
@@ -117,7 +119,7 @@ class Server:
                 return afresh
         return replies
 
-    def _complete(self, picture: str, turn: Turn, begin: bool) -> Completion:
+    def _complete(self, picture: str, turn: ChatTurn, begin: bool) -> Completion:
         optional: list[dict[str, Any]] = [
             (BEGUN if begin else {}) if turn.start else RATED,
             {"temperature": 0 if turn.seed is None else TEMPERATURE},

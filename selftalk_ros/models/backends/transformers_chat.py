@@ -18,10 +18,10 @@ from selftalk_ros.models.backends.chat import (
     ALTERNATIVES,
     TEMPERATURE,
     Chat,
+    ChatTurn,
     Completion,
     ReplyMonitor,
     Token,
-    Turn,
     plain,
     shrunk,
 )
@@ -54,7 +54,7 @@ class TransformersChat:
             self._tokenizer = self._processor.tokenizer
             tiling = [key for key in TILING if hasattr(self._processor.image_processor, key)]
             # A template that cannot be filled would fail at every view.
-            self._prompt(Turn("", 1))
+            self._prompt(ChatTurn("", 1))
             self.model.to(device)
         # A model whose tower cannot be found names itself.
         tower = self.model.get_encoder("image")
@@ -101,7 +101,7 @@ class TransformersChat:
             )
 
     def _complete(
-        self, picture: Image.Image, seen: list[Seen], turns: Sequence[Turn]
+        self, picture: Image.Image, seen: list[Seen], turns: Sequence[ChatTurn]
     ) -> list[Completion]:
         done: list[Completion] = []
         while batch := turns[len(done) : len(done) + self._options.batch]:
@@ -109,7 +109,7 @@ class TransformersChat:
                 done += self._generate(picture, batch)
         return done
 
-    def _prompt(self, turn: Turn) -> str:
+    def _prompt(self, turn: ChatTurn) -> str:
         text = self._filled([Message("user", turn.prompt)], True)
         if self.model.config.is_encoder_decoder or not turn.start:
             return text
@@ -134,7 +134,7 @@ class TransformersChat:
         ).to(self.model.device, self.model.dtype)
 
     @torch.inference_mode()
-    def _generate(self, picture: Image.Image, turns: Sequence[Turn]) -> list[Completion]:
+    def _generate(self, picture: Image.Image, turns: Sequence[ChatTurn]) -> list[Completion]:
         """The turns of one batch differ only in their words."""
         model, tokenizer, first = self.model, self._tokenizer, turns[0]
         inputs = self._inputs([*map(self._prompt, turns)], [[picture]] * len(turns))

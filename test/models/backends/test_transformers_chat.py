@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.settings import Settings
-from selftalk_ros.models.backends.chat import Turn, shrunk
+from selftalk_ros.models.backends.chat import ChatTurn, shrunk
 from selftalk_ros.models.interfaces import Message
 from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import read_preset
@@ -125,7 +125,7 @@ def test_one_encoding_for_all_batches_gives_what_separate_calls_give(architectur
     generic.model.float()
     inner = next(generic.model.get_encoder("image").children())
     inner.register_forward_hook(lambda *_: encoded.append(1))
-    turns = [Turn("What?", 4), Turn("What is on the table?", 4), Turn("Is it red?", 4)]
+    turns = [ChatTurn("What?", 4), ChatTurn("What is on the table?", 4), ChatTurn("Is it red?", 4)]
     pictures = photo("coffee"), photo("chelsea")[:200]
     chats = [generic.look(pixels) for pixels in pictures]
 
@@ -141,7 +141,7 @@ def test_one_encoding_for_all_batches_gives_what_separate_calls_give(architectur
 
     reply = reply_about(pipeline(loaded), pictures[0], "Why <image> <boi> <|image_pad|>?")
     assert reply.certainty != "sure"
-    asking = [Turn("Ask.", 4, "What", seed=1)]
+    asking = [ChatTurn("Ask.", 4, "What", seed=1)]
     assert chats[0]._complete(asking) == chats[0]._complete(asking)
     grown = []
     generic.chat(

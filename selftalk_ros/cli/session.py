@@ -42,7 +42,7 @@ WAITING = 100  # lines that are read ahead
 FIRST_FRAME = 30.0  # seconds to wait for a camera's first picture
 
 
-class Chat:
+class Session:
     """About one scene that stays as it is, or about none."""
 
     _conversation: Conversation
@@ -88,7 +88,7 @@ class Chat:
             note(f'Listening. Call it "{self._settings.name}". Ctrl-C ends the chat.')
         elif sys.stdin.isatty():
             note("Say something. Ctrl-D ends the chat.")
-        if self._listener or isinstance(self, LiveChat):
+        if self._listener or isinstance(self, LiveSession):
             threading.Thread(target=self._read_ahead, name="stdin", daemon=True).start()
             for job in iter(self._jobs.get, None):
                 job()
@@ -179,7 +179,7 @@ class Chat:
         return load_transcriber(choose_device(self._settings.device, warn))
 
 
-class LiveChat(Chat):
+class LiveSession(Session):
     """About a camera, with the node's own companion. At a terminal it also talks to itself."""
 
     _companion: Companion | None = None

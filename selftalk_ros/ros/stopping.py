@@ -3,7 +3,7 @@
 import signal
 
 
-class Interruption:
+class StopSignal:
     """Notes the signals. Nothing is raised, as `ros2 launch` sends Ctrl-C a second time."""
 
     def __init__(self) -> None:
