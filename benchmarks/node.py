@@ -14,7 +14,6 @@ The start is timed with a further node for each picture.
 
 from __future__ import annotations
 
-import json
 import os
 import subprocess
 import tempfile
@@ -30,7 +29,6 @@ import click
 import numpy as np
 import psutil
 import rclpy
-from ament_index_python import get_package_prefix
 from PIL import Image as Picture
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import serialize_message
@@ -43,7 +41,7 @@ from benchmarks.measuring import Spread
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.frame import Frame
 from selftalk_ros.msg import QuestionAnswer
-from selftalk_ros.ros import messages
+from selftalk_ros.ros import messages, programs
 from selftalk_ros.sources.decode import read_image
 from training.command import run
 
@@ -121,11 +119,9 @@ class Camera:
 
 @contextmanager
 def running(settings: Mapping[str, object]) -> Iterator[subprocess.Popen[bytes]]:
-    command = [str(Path(get_package_prefix("selftalk_ros"), "lib", "selftalk_ros", "companion"))]
-    command += ["--ros-args", "--log-level", "warn", "-r", f"__ns:={NAMESPACE}"]
     with tempfile.TemporaryDirectory() as folder:
-        for name, value in {"journal": f"{folder}/journal.db", **settings}.items():
-            command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        settings = {"journal": f"{folder}/journal.db", **settings}
+        command = programs.companion(settings, f"__ns:={NAMESPACE}")
         with subprocess.Popen(command) as companion:
             try:
                 yield companion

@@ -10,9 +10,8 @@ from typing import Any
 
 import click
 
-from selftalk_ros.cli.output import echo, note, progress, warn
+from selftalk_ros.cli.output import echo, note, progress, read_store
 from selftalk_ros.core.errors import SelfTalkError
-from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.journal.location import journal_path
 
 
@@ -59,9 +58,8 @@ def export(path: Path, folder: Path) -> None:
     """Write the exchanges, the kept frames, the map and the corrections into a new FOLDER."""
     from selftalk_ros.memory.journal.export import export as write
     from selftalk_ros.memory.journal.journal import Journal
-    from selftalk_ros.memory.store import MemoryStore
 
-    source, store = Journal(path), MemoryStore(path, Settings(), warn, read_only=True)
+    source, store = Journal(path), read_store(path)
     objects = store.snapshot()
     entries = progress(source.entries(), source.count(), "exchange")
     exchanges, corrections = write(entries, objects, store.lessons(), folder)

@@ -10,7 +10,7 @@ import click
 from tqdm import tqdm
 
 from selftalk_ros.cli import options
-from selftalk_ros.cli.output import progress, warn
+from selftalk_ros.cli.output import echo, progress, warn
 from selftalk_ros.core.errors import ImageError, ModelError, SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime.loading import start_models
@@ -52,7 +52,7 @@ def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
         else:
             scene = perception.confirm(scene, models.look(frame.pixels))
         with tqdm.external_write_mode():
-            click.echo(_as_json(scene) if jsonl else _as_text(scene))
+            echo(_as_json(scene) if jsonl else _as_text(scene))
     if failures:
         raise SelfTalkError(f"{failures} of the {len(images)} images could not be read.")
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from selftalk_ros.cli.journal import on_a_journal
-from selftalk_ros.cli.output import echo, note, warn
-from selftalk_ros.core.settings import Settings
+from selftalk_ros.cli.output import echo, note, read_store
 
 
 @click.command()
@@ -19,9 +18,8 @@ def objects(path: Path, jsonl: bool) -> None:
     """List the things that the robot remembers, the latest seen first."""
     from selftalk_ros.language.phrasing.recollections import ago, where
     from selftalk_ros.memory.clock import age
-    from selftalk_ros.memory.store import MemoryStore
 
-    snapshot = MemoryStore(path, Settings(), warn, read_only=True).snapshot().as_left()
+    snapshot = read_store(path).snapshot().as_left()
     if not snapshot.things:
         note(f"{path} holds no things yet.")
     for thing in snapshot.things:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 import click
@@ -93,6 +94,13 @@ def open_output(settings: Settings, jsonl: bool) -> Iterator[Output]:
         if settings.speak:
             speaker.warm_up()
         yield Output(stdout, jsonl, speaker if settings.speak else None)
+
+
+def read_store(path: Path, map_name: str = "") -> MemoryStore:
+    """The journal as it is now, which a node may be writing."""
+    from selftalk_ros.memory.store import MemoryStore
+
+    return MemoryStore(path, Settings(map_name=map_name), warn, read_only=True)
 
 
 @contextmanager

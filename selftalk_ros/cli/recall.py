@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from selftalk_ros.cli.journal import on_a_journal
-from selftalk_ros.cli.output import echo, note, warn
-from selftalk_ros.core.settings import Settings
+from selftalk_ros.cli.output import echo, note, read_store
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.recall.answers import Observation
@@ -31,10 +30,9 @@ if TYPE_CHECKING:
 def recall(path: Path, text: tuple[str, ...], limit: int, map_name: str, jsonl: bool) -> None:
     """Ask the journal about the past: "where did you see my mug?"."""
     from selftalk_ros.language.understanding import load_parser
-    from selftalk_ros.memory.store import MemoryStore
     from selftalk_ros.talk.conversation import Conversation
 
-    store = MemoryStore(path, Settings(map_name=map_name), warn, read_only=True)
+    store = read_store(path, map_name)
     found = Conversation(None, store, load_parser()).recall(" ".join(text), limit)
     (note if jsonl else echo)(found.message)
     for each in found.observations:

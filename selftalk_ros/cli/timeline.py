@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from selftalk_ros.cli.journal import on_a_journal
-from selftalk_ros.cli.output import echo, note, warn
-from selftalk_ros.core.settings import Settings
+from selftalk_ros.cli.output import echo, note, read_store
 
 
 @click.command()
@@ -19,11 +18,10 @@ from selftalk_ros.core.settings import Settings
 def timeline(path: Path, period: tuple[str, ...], jsonl: bool) -> None:
     """List what has happened, in order. A PERIOD is such as "today" or "the last two hours"."""
     from selftalk_ros.memory.clock import span_named
-    from selftalk_ros.memory.store import MemoryStore
 
     words = " ".join(period)
     during = span_named(words)
-    snapshot = MemoryStore(path, Settings(), warn, read_only=True).snapshot()
+    snapshot = read_store(path).snapshot()
     if not (happenings := snapshot.during(during).history()):
         note(f"{path} holds no happenings {words or 'yet'}.")
     for each in happenings:

@@ -15,7 +15,7 @@ from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from selftalk_ros.cli.output import open_store, warn
+from selftalk_ros.cli.output import open_store, read_store
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.understanding import load_parser
@@ -136,6 +136,6 @@ class JournalTools:
                 with open_store(Settings(journal=str(self._path))) as store:
                     yield store
             else:
-                yield MemoryStore(self._path, Settings(), warn, read_only=True)
+                yield read_store(self._path)
         except SelfTalkError as error:
             raise ToolError(str(error)) from None

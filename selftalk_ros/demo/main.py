@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import socket
 import sys
 from contextlib import ExitStack, suppress
@@ -14,10 +13,10 @@ import click
 
 from selftalk_ros.cli import options
 from selftalk_ros.core.errors import SettingError
-from selftalk_ros.core.settings import SPECS, Settings, Value
+from selftalk_ros.core.settings import SPECS, Settings
 from selftalk_ros.demo.stages import FlatStage, PhotographStage, Stage
 from selftalk_ros.msg import QuestionAnswer
-from selftalk_ros.ros.programs import executable, started
+from selftalk_ros.ros.programs import companion, started
 from selftalk_ros.ros.running import running
 
 
@@ -31,20 +30,6 @@ class Printer:
             self._subject = subject
             click.secho(f"\n[{subject}]", dim=True)
         click.echo(f"{self._stage.seconds:4.0f} s  {exchange.utterance}")
-
-
-def _companion(topic: str, settings: dict[str, Value]) -> list[str]:
-    command = [
-        executable("companion"),
-        "--ros-args",
-        "--log-level",
-        "warn",
-        "-r",
-        f"image:={topic}",
-    ]
-    for name, value in settings.items():
-        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    return command
 
 
 def _free_port() -> int:
@@ -86,7 +71,7 @@ def main(seconds: float | None, gazebo: bool, window: bool, **settings: Any) -> 
         settings |= {"journal": str(scratch / "journal.db"), "web": True, "web_port": _free_port()}
         commands = {
             **stage.commands,
-            "the node": _companion(stage.topic, settings | stage.settings),
+            "the node": companion(settings | stage.settings, f"image:={stage.topic}"),
         }
         click.echo(f"Starting {', '.join(commands)}. Loading the models.", err=True)
         programs = {name: stack.enter_context(started(it)) for name, it in commands.items()}

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,14 @@ def started(command: list[str], **options: Any) -> Iterator[subprocess.Popen[byt
 
 def executable(name: str, package: str = "selftalk_ros") -> str:
     return str(Path(get_package_prefix(package), "lib", package, name))
+
+
+def companion(settings: Mapping[str, object], remapping: str) -> list[str]:
+    """The node, logging only its warnings."""
+    command = [executable("companion"), "--ros-args", "--log-level", "warn", "-r", remapping]
+    for name, value in settings.items():
+        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return command
 
 
 def worlds() -> Path:

@@ -79,19 +79,12 @@ class Requests:
         scene = self.companion.scene if self.companion else None
         return self.read(lambda _: pipeline.conversation.recall(text, limit, scene))
 
-    def forget(self, lesson_id: int) -> Future[object]:
-        return self.read(lambda store: store.forget(lesson_id))
-
     def read(self, job: Callable[[MemoryStore], _T]) -> Future[_T]:
         """Runs the job on a thread that may wait for the disk."""
-        store = self._configured()
+        if not (store := self._store):
+            raise SelfTalkError("The node is not configured.")
         if not self._reads.acquire(blocking=False):
             raise SelfTalkError("Too many searches are waiting. Try again soon.")
         future = self._reader.submit(job, store)
         future.add_done_callback(lambda _: self._reads.release())
         return future
-
-    def _configured(self) -> MemoryStore:
-        if store := self._store:
-            return store
-        raise SelfTalkError("The node is not configured.")

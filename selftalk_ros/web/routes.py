@@ -204,7 +204,8 @@ class _Routes:
         return web.json_response({"message": "waiting"})
 
     async def forget(self, request: web.Request) -> web.Response:
-        await _result(self._requests.forget(*await _fields(request, id=int)))
+        [lesson_id] = await _fields(request, id=int)
+        await _result(self._requests.read(lambda store: store.forget(lesson_id)))
         return web.json_response({"message": "forgotten"})
 
     async def mute(self, request: web.Request) -> web.Response:

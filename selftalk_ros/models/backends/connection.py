@@ -18,6 +18,7 @@ from typing import Any, TypeAlias, TypeVar
 import httpx2
 
 from selftalk_ros.core.errors import ModelError, ServerError
+from selftalk_ros.core.text import one_line
 
 PAUSES = (0.5, 1.0, 2.0)  # seconds before each further try of one request
 SHORT_WAIT = 5.0  # a longer Retry-After is not waited for within a request
@@ -107,7 +108,7 @@ class Connection:
     def quoted(self, text: object) -> str:
         """A server's words, fit for a log: one short line without the key."""
         words = str(text).replace(self._key, "[key]") if self._key else str(text)
-        return "".join(each for each in " ".join(words.split()) if each.isprintable())[:300]
+        return one_line(words)[:300]
 
     def _once(self, path: str, body: object, receive: Receive | None) -> Any:
         """Ollama gives up loading a model when its client hangs up, so a few late requests stay."""
