@@ -9,12 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from selftalk_ros.core.errors import SelfTalkError
 
 MAX_BYTES = 256 * 2**20
-ENCODINGS = ("utf-8", "cp1252")  # in order, for a file with no byte order mark
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50
 """Lines of titles and notes that may stand above the header."""
@@ -39,7 +36,12 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise SelfTalkError(f"{path} cannot be read: {error.strerror}.") from error
-    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup if data else ""
+    try:
+        text: str | None = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from bs4.dammit import UnicodeDammit  # slow to import, and every start reads a preset
+
+        text = UnicodeDammit(data, user_encodings=["cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise SelfTalkError(f"{path} is not a text file. Save it as CSV in UTF-8.")
     return text.replace("\xa0", " ")

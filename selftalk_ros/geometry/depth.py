@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import map_coordinates
 
 from selftalk_ros.core.errors import ImageError
 from selftalk_ros.core.geometry import Geometry
@@ -104,7 +104,9 @@ def _misfit(then: Geometry, now: Geometry, factor: float) -> float:
     spots, depths = _seen_from(now, replace(then, depth=then.depth * np.float32(factor)), step)
     # Between the pixels of a plane, it is the inverse of the depth that is linear.
     at = (spots[:, ::-1] * now.depth.shape - 0.5).T
-    errors = np.abs(depths * map_coordinates(1 / now.depth, at, order=1, cval=np.nan) / factor - 1)
+    errors = np.abs(
+        depths * scipy.ndimage.map_coordinates(1 / now.depth, at, order=1, cval=np.nan) / factor - 1
+    )
     errors = errors[np.isfinite(errors)]
     return max(float(np.median(errors)), NOISE) if len(errors) >= LEAST_COMPARED else math.inf
 

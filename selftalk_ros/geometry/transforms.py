@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy  # which imports `spatial` at its first use: a robot with no pose starts sooner
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation, Slerp
 
 from selftalk_ros.core.geometry import Pose, is_odometry
 
@@ -39,14 +39,14 @@ CORRECTION = Limits(0.15, 3.0)  # of odometry, by a localiser
 IDENTITY: Transform = np.eye(4)
 
 
-def transform_of(position: ArrayLike, rotation: Rotation) -> Transform:
+def transform_of(position: ArrayLike, rotation: scipy.spatial.transform.Rotation) -> Transform:
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = rotation.as_matrix(), position
     return transform
 
 
 def pose_of(transform: Transform, frame_id: str) -> Pose:
-    orientation = Rotation.from_matrix(transform[:3, :3]).as_quat()
+    orientation = scipy.spatial.transform.Rotation.from_matrix(transform[:3, :3]).as_quat()
     return Pose(frame_id, tuple(transform[:3, 3].tolist()), tuple(orientation.tolist()))
 
 
@@ -68,11 +68,14 @@ class Sample(NamedTuple):
         return cls(stamp_ns, (at.x, at.y, at.z), orientation)
 
     def transform(self) -> Transform:
-        return transform_of(self.position, Rotation.from_quat(self.orientation))
+        return transform_of(
+            self.position, scipy.spatial.transform.Rotation.from_quat(self.orientation)
+        )
 
     def toward(self, other: Sample, share: float) -> Transform:
         """Along a straight line and the shortest turn."""
-        turn = Slerp((0, 1), Rotation.from_quat([self.orientation, other.orientation]))
+        ends = scipy.spatial.transform.Rotation.from_quat([self.orientation, other.orientation])
+        turn = scipy.spatial.transform.Slerp((0, 1), ends)
         shift = share * np.subtract(other.position, self.position)
         return transform_of(shift + self.position, turn(share))
 

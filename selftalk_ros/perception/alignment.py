@@ -13,7 +13,7 @@ import numpy as np
 from selftalk_ros.core.frame import Box
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
-from selftalk_ros.perception.thumbnail import NEIGHBOURS, Thumbnail
+from selftalk_ros.perception.thumbnail import NEIGHBOURS, Thumbnail, strongest
 
 
 @dataclass(frozen=True)
@@ -173,4 +173,4 @@ def warp(picture: Array, motion: Array, backdrop: Array) -> Array:
 def excess(old: Array, new: Array) -> Array:
     """By how much each new pixel lies outside the range of its old neighbours."""
     beyond = np.maximum(new - cv2.dilate(old, NEIGHBOURS), cv2.erode(old, NEIGHBOURS) - new)
-    return np.asarray(beyond.max(axis=2))
+    return strongest(beyond)

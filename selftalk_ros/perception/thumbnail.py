@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -48,13 +48,18 @@ def smooth(picture: Array, sigma: float = 0.8) -> Array:
     return cv2.GaussianBlur(picture, (0, 0), sigma)
 
 
+def strongest(picture: Array) -> Array:
+    """Of each pixel's channels. It is many times as quick as `max(axis=2)`."""
+    return np.asarray(reduce(np.maximum, cv2.split(picture)))
+
+
 class Thumbnail:
     def __init__(self, pixels: Pixels) -> None:
         self._side = min(pixels.shape[:2])
-        step = max(1, self._side // (2 * HEIGHT))
-        self.small = cv2.resize(
-            pixels[::step, ::step], (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA
-        )
+        sample: Array = pixels
+        if (step := self._side // (2 * HEIGHT)) > 1:
+            sample = cv2.resize(pixels, None, None, 1 / step, 1 / step, cv2.INTER_NEAREST)
+        self.small = cv2.resize(sample, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
         self.grey: Array = cv2.cvtColor(self.small, cv2.COLOR_RGB2GRAY)
 
     @cached_property
@@ -67,7 +72,7 @@ class Thumbnail:
         """Where `tones` steps. The median filter keeps steps and drops grain."""
         tones = cv2.medianBlur(smooth(self.tones), 5)
         steps = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, NEIGHBOURS)
-        return np.asarray(steps.max(axis=2) > QUALITY.edge)
+        return np.asarray(strongest(steps) > QUALITY.edge)
 
     @cached_property
     def landmarks(self) -> tuple[Array, Array]:
