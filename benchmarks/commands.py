@@ -1,7 +1,7 @@
 """Times each command as a user runs it, from its start, on a small input and on a large one.
 
 The pictures are twelve from the folders IMAGES, and the questions are DAQUAR's test split's. The
-recording, a video or a bag, also fills the journal that is then searched.
+recording, a video or a bag, also fills the journal that the other commands and MCP then read.
 
 \b
     scripts/run python -m benchmarks.commands ROBOT_FRAMES/ PHOTOGRAPHS/ --daquar DAQUAR \\
@@ -11,11 +11,13 @@ recording, a video or a bag, also fills the journal that is then searched.
 from __future__ import annotations
 
 import csv
+import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -29,6 +31,12 @@ from training.data.load import read_samples
 from training.data.samples import draw
 
 SAID = ("What do you see?", "What color is it?", "What is on the left?", "Is there a dog?")
+TOOLS = {
+    "look": {},
+    "recall": {"question": "What did you see?"},
+    "timeline": {},
+    "watch": {"condition": "someone comes in"},
+}
 EXISTING = click.Path(exists=True, path_type=Path)
 
 
@@ -42,19 +50,35 @@ class Timing(NamedTuple):
     gigabytes: float
 
 
-def timed(*arguments: object, typed: str = "") -> Timing:
-    command = [sys.executable, "-m", "selftalk_ros.cli", *map(str, arguments), "--jsonl"]
+def timed(*arguments: object, typed: str = "", replies: int = 0) -> Timing:
+    """With `replies`, it is a server, whose stdin stays open until it has given so many."""
+    command = [sys.executable, "-m", "selftalk_ros.cli", *map(str, arguments)]
+    command += [] if replies else ["--jsonl"]
     began = time.monotonic()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
         process.stdin.write(typed.encode())
+        process.stdin.flush()
+        moments = [time.monotonic() - began for _ in islice(process.stdout, replies)]
         process.stdin.close()
-        moments = [time.monotonic() - began for _ in process.stdout]
+        moments += [time.monotonic() - began for _ in process.stdout]
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"selftalk {arguments[0]} failed.")
     end, processor = time.monotonic() - began, usage.ru_utime + usage.ru_stime
     return Timing(min(moments, default=end), end, processor, len(moments), usage.ru_maxrss / 976562)
+
+
+def agent(tool: str, arguments: dict[str, str]) -> str:
+    """What an MCP client sends to call one tool. It gets two replies."""
+    client = {"name": "benchmark", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages: list[dict[str, object]] = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": tool, "arguments": arguments}},
+    ]
+    return "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages)
 
 
 def write_questions(daquar: Path, count: int, file: Path) -> Path:
@@ -70,6 +94,7 @@ def timings(
 ) -> Iterator[tuple[str, list[Timing]]]:
     first = pictures[0]
     yield "talk, a picture", [timed("talk", each) for each in pictures]
+    yield "talk --watch, a picture", [timed("talk", first, "--watch", "the door is open")]
     yield "look, a picture", [timed("look", first)]
     yield f"look, {len(pictures)} pictures", [timed("look", *pictures)]
     yield "ask", [timed("ask", first, SAID[2])]
@@ -79,7 +104,11 @@ def timings(
     if recording:
         yield f"talk, {recording.name}", [timed("talk", recording, "--journal", journal)]
         yield "recall", [timed("recall", "--journal", journal, "What did you see?")]
-        yield "objects", [timed("objects", "--journal", journal)]
+        for name in ("objects", "timeline"):
+            yield name, [timed(name, "--journal", journal)]
+        for tool, arguments in TOOLS.items():
+            call = agent(tool, arguments)
+            yield f"mcp, {tool}", [timed("mcp", "--journal", journal, typed=call, replies=2)]
 
 
 @click.command(help=__doc__)

@@ -1,7 +1,8 @@
 """Times the live page's requests to the installed node, with an empty memory and a large one.
 
-Each is timed while the robot thinks about a new picture, as that is when they are slowest. Run it
-like benchmarks.node, in a network namespace.
+Each is timed while the robot thinks about a new picture, as that is when they are slowest. The
+first `/tell` waits for the answerer to look at the picture, and the second finds that done. Run
+it like benchmarks.node, in a network namespace.
 """
 
 from __future__ import annotations
@@ -28,9 +29,14 @@ REQUESTS = {
     "/state": "",
     "/camera.jpg": "",
     "/things": "",
+    "/timeline": "",
+    "/watches": "",
     "/recall": "where did you see my cup?",
     "/tell": "what color is the wall?",
+    "/tell again": "what is the floor made of?",
+    "/watch": "someone comes in",
 }
+RESUMING = 0.3  # seconds after a reply, by which the robot is thinking again
 
 
 def write_journal(path: Path, things: int, exchanges: int) -> None:
@@ -39,7 +45,7 @@ def write_journal(path: Path, things: int, exchanges: int) -> None:
 
 
 def milliseconds(client: httpx2.Client, route: str) -> float:
-    began, text = time.perf_counter(), REQUESTS[route]
+    began, text, route = time.perf_counter(), REQUESTS[route], route.split()[0]
     (client.post(route, json={"text": text}) if text else client.get(route)).raise_for_status()
     return 1000 * (time.perf_counter() - began)
 
@@ -60,6 +66,7 @@ def visit(journal: Path, pictures: Sequence[Path]) -> dict[str, Spread]:
         for number, picture in enumerate(pictures):
             camera.begin(picture, f"picture{number}")
             for route, times in readings.items():
+                camera.wait(bool, RESUMING * (route == "/tell again"))
                 request = browser.submit(milliseconds, client, route)
                 camera.wait(request.done, node.PATIENCE)
                 times.append(request.result())
