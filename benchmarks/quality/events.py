@@ -107,6 +107,15 @@ def score(trial: Trial) -> Iterator[Figure]:
         said = {clip: trial.watch(clip).said for clip in wanted}
         yield from score_clips(name, wanted, said)
         yield from score_people(name, wanted, said)
+    stories = (_story(trial, clip, homes[clip]) for clip in homes if trial.wants(clip))
+    sheet = trial.cache / f"happened-{trial.pick('tuning', 'held-out')}.md"
+    sheet.write_text("\n".join(stories), "utf-8")
+
+
+def _story(trial: Trial, clip: str, happenings: Sequence[Happening]) -> str:
+    """For a judge: what happened in a clip, and what the robot says did."""
+    lines = (f"- {each.thing}, {each.kind}: {each.description}\n" for each in happenings)
+    return f"## {clip}\n\n{''.join(lines)}\n> What happened? {trial.watch(clip).story}\n"
 
 
 def homes_of(trial: Trial) -> dict[str, list[Happening]]:

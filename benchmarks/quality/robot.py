@@ -36,6 +36,8 @@ class Watched:
     """As `selftalk talk --jsonl` prints it."""
     remembered: list[Json]
     """As `selftalk objects --jsonl` does."""
+    story: str
+    """Its reply to "What happened?" afterwards."""
 
 
 class Robot:
@@ -70,7 +72,9 @@ class Robot:
         """
         pipeline = _pipeline(replace(self._models, asker=_Silent(), answerer=_Silent()))
         talk = talk_about_recording(pipeline, frames, Settings(questions=2))
-        return Watched([each.as_json() for each in talk], [*pipeline.store.snapshot().listing()])
+        said, remembered = [each.as_json() for each in talk], [*pipeline.store.snapshot().listing()]
+        story = pipeline.conversation.reply(Request("What happened?"), None).exchange.answer
+        return Watched(said, remembered, story)
 
     def talk(self, pixels: Pixels, seed: int) -> list[Json]:
         """As `selftalk talk` does about one picture."""

@@ -231,8 +231,6 @@ fixed:  # they are taken to stay where they are
   - fireplace
   - sink, washbasin
   - faucet, tap
-  - can, tin
-  - leash, lead
   - toilet
   - bathtub
   - shower

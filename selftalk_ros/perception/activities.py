@@ -1,7 +1,7 @@
 """What people are doing, and whether someone lies on the floor, from a close look at each.
 
 The embedder picks among the vocabulary's activities and postures. Nothing is told on its word
-alone: the checker must name the same activity unprompted, or say yes to what two looks have shown.
+alone: the checker must name its pick unprompted, or say yes to what two looks have plainly shown.
 """
 
 from __future__ import annotations
@@ -22,16 +22,12 @@ from selftalk_ros.perception.crops import Crop
 class Acting:
     """Shares are the embedder's, and times are in seconds."""
 
-    faint: float = 0.15
-    """The share from which something may be going on."""
     down: float = 0.5
     """The share from which someone seems to lie on the floor."""
     plain: float = 0.7
     """The share from which the checker's yes bears an activity out."""
     unsure: float = -1.0
     """The checker's log-odds that are enough for someone who is so plainly on the floor."""
-    named: float = 0.1
-    """The least share of an activity that the checker names, and its least confidence in it."""
     lying: float = 1.5
     """For so long, someone must be seen on the floor."""
     retry: float = 0.5
@@ -65,8 +61,6 @@ class _Spell:
 class _Look(NamedTuple):
     what: str
     share: float
-    doing: dict[str, float]
-    """The share of each activity."""
     thing: Thing
     crop: Crop
 
@@ -86,15 +80,19 @@ class Activities:
         now: float,
         people: Sequence[Thing],
         maybe: Sequence[Thing],
+        lying: Thing | None,
         crop: Callable[[Box], Crop],
     ) -> list[Event]:
-        """It looks at two at most: the flattest, who `maybe` is a person, and the largest."""
+        """It looks at the largest, the flattest who `maybe` is a person, and what seems `lying`."""
         flattest = max((*people, *maybe), key=_flatness, default=None)
         largest = max(people, key=lambda each: each.area, default=None)
         looks: dict[str, _Look] = {}
-        for thing in dict.fromkeys((largest, flattest)):
-            if thing and thing.box and (look := self._look(thing, crop(thing.box), people)):
-                looks[look.what] = max(look, looks.get(look.what, look), key=lambda e: e.share)
+        seen: list[Box] = []
+        for thing in filter(None, (largest, flattest, lying)):
+            if thing.box and not any(boxes.same_thing(thing.box, e) for e in seen):
+                seen.append(thing.box)
+                if look := self._look(thing, crop(thing.box), thing in people):
+                    looks[look.what] = max(look, looks.get(look.what, look), key=lambda e: e.share)
         for what, spell in list(self._spells.items()):
             again = ACTING.lying_again * spell.told if what == ON_FLOOR else ACTING.doing_again
             spell.stopped = spell.stopped if what in looks else min(spell.stopped, now)
@@ -110,13 +108,11 @@ class Activities:
         self._just_seen = set(looks)
         return [each for each in events if each]
 
-    def _look(self, thing: Thing, crop: Crop, people: Sequence[Thing]) -> _Look | None:
-        if not (shares := crop.shares(self._vocabulary.doings)):
-            return None
-        doing = {each: shares[each].mean for each in self._vocabulary.activities if thing in people}
-        seen = {**doing, ON_FLOOR: shares[ON_FLOOR].around}
-        what = max(seen, key=seen.__getitem__)
-        return _Look(what, seen[what], doing, thing, crop) if seen[what] >= ACTING.faint else None
+    def _look(self, thing: Thing, crop: Crop, sure: bool) -> _Look | None:
+        """None for a posture. Only one who is `sure` to be a person is given an activity."""
+        what = max(crop.doings, key=crop.doings.__getitem__, default="")
+        telling = what == ON_FLOOR or (sure and what in self._vocabulary.activities)
+        return _Look(what, crop.doings[what], thing, crop) if telling else None
 
     def _of_floor(self, now: float, look: _Look) -> Event | None:
         if look.share < ACTING.down:
@@ -134,28 +130,21 @@ class Activities:
     def _of_activity(self, now: float, look: _Look) -> Event | None:
         spell = self._spells.setdefault(look.what, _Spell(now, now))
         plain, twice = look.share >= ACTING.plain, look.what in self._just_seen
-        what = None
-        if spell.may_ask(now) and not (what := self._named(look)) and plain and twice:
-            what = look.what if look.crop.affirms(f"Is the person {look.what}?") else None
-        if plain and not (twice or what or spell.told):
+        if asks := spell.may_ask(now):
+            spell.told = self._is_named(look) or (
+                plain and twice and look.crop.affirms(f"Is the person {look.what}?")
+            )
+        if plain and not (twice or spell.told):
             spell.ripe = self.due = min(self.due, now + ACTING.retry)
-        if not what or (spell := self._spells.setdefault(what, _Spell(now, now))).told:
-            return None
-        spell.told = True
-        return Event("activity", look.thing, now, activity=what)
+        return (
+            Event("activity", look.thing, now, activity=look.what) if asks and spell.told else None
+        )
 
-    def _named(self, look: _Look) -> str | None:
-        """The activity whose wording holds an answer of the checker's, unless a posture's does."""
-        doings = self._vocabulary.doings
-        for answer in look.crop.answers("What is the person doing?"):
-            words = set(answer.text.lower().split())
-            meant = {what for what in doings if any(words <= {*e.split()} for e in doings[what])}
-            if meant and meant <= look.doing.keys() and (answer.confidence or 1) >= ACTING.named:
-                what = max(meant, key=look.doing.__getitem__)
-                # A word that fits several, such as "cleaning", is often a guess.
-                if look.doing[what] >= (ACTING.named if len(meant) == 1 else ACTING.plain):
-                    return what
-        return None
+    def _is_named(self, look: _Look) -> bool:
+        """By words that fit nothing else: one that fits several, such as "cleaning", is a guess."""
+        words = set(look.crop.answer("What is the person doing?").lower().split())
+        doings = self._vocabulary.doings.items()
+        return [k for k, each in doings if any(words <= {*e.split()} for e in each)] == [look.what]
 
 
 def _flatness(thing: Thing) -> float:

@@ -149,9 +149,8 @@ class ChangeDetector:
         witness = None
         if not self._vocabulary.movable(track.label) or not self._is_credible(track):
             pass
-        elif home and boxes.nested(box, home[1]) <= OVERLAP.partly:
-            verdict = self._verdict(track, home[1], home[0], self._here) if track.listed else None
-            if verdict == "empty":
+        elif home and self._is_displaced(track, box, home[1]):
+            if track.listed and self._has_left(track, box, *home):
                 if not self._twice("moved", track, box):
                     return None
                 track = self._tracker.put(
@@ -174,6 +173,20 @@ class ChangeDetector:
         if boxes.is_cut(box, below=False) or not self._twice("appeared", track, box):
             return None
         return self._arrival(track, box, witness, vacated)
+
+    def _is_displaced(self, track: Track, box: Box, place: Box) -> bool:
+        """What someone has been at may have been pushed by less than its width."""
+        touched = track.id in self._touched
+        return boxes.nested(box, place) <= (OVERLAP.closely if touched else OVERLAP.partly)
+
+    def _has_left(self, track: Track, box: Box, with_it: Keyframe, place: Box) -> bool:
+        """The thing itself, and whoever has moved it, may still be beside its old place."""
+        people = self._here.people
+        if track.id in self._touched and self._sighted[track.id].detected:
+            verdict = proofs.by_pixels(place, self._overlay.since(with_it), [box, *people])
+            if verdict == "empty" and boxes.covered(place, people) <= OVERLAP.partly:
+                return True
+        return self._verdict(track, place, with_it, self._here) == "empty"
 
     def _arrival(self, track: Track, box: Box, witness: Keyframe, vacated: list[Track]) -> Event:
         kind: EventKind = "appeared"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import softmax
 
-from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language.nouns import is_plural, with_article
@@ -28,17 +27,6 @@ SOMEONE = 1.0  # the checker's log-odds that a blur or a reflection does not rea
 LEAST = 0.2  # of the frame's shorter side
 
 
-class Shares(NamedTuple):
-    around: float
-    """In the whole crop."""
-    inside: float
-    """In the box alone."""
-
-    @property
-    def mean(self) -> float:
-        return (self.around + self.inside) / 2
-
-
 class Crop:
     """A square round a box. Each model encodes it once, when it is first needed."""
 
@@ -55,21 +43,16 @@ class Crop:
         self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
         self._models, self._vocabulary = models, vocabulary
 
-    def shares(self, options: Mapping[str, Sequence[str]]) -> dict[str, Shares]:
-        """By the embedder, of each option against the others. An option has several wordings."""
-        if not self._models.embedder:
-            return {}
-        names = [name for wordings in options.values() for name in wordings]
-        firsts = np.cumsum([0, *map(len, options.values())])[:-1]
-        odds = np.maximum.reduceat(self._models.embedder.odds(self._vectors, names), firsts, axis=1)
-        return dict(zip(options, map(Shares._make, softmax(odds, axis=1).T.tolist()), strict=True))
+    @cached_property
+    def doings(self) -> dict[str, float]:
+        """The share of each activity and posture. What is used for one lies outside the box."""
+        return self._shares(self._vocabulary.doings, slice(1))
 
     @cached_property
     def nouns(self) -> dict[str, float]:
-        """The share of each thing and each kind of background."""
+        """The share of each thing and each kind of background, in the crop and in its box."""
         nouns = self._vocabulary.nouns.items()
-        shares = self.shares({label: it.names for label, it in nouns if it.section != "rooms"})
-        return {label: each.mean for label, each in shares.items()}
+        return self._shares({k: it.names for k, it in nouns if it.section != "rooms"}, slice(2))
 
     @property
     def favourite(self) -> str:
@@ -83,17 +66,27 @@ class Crop:
         with free_cores():
             return not self._models.checker or self._look.affirm([question])[0] > odds
 
-    def answers(self, question: str) -> list[Answer]:
-        """The checker's own, if it can give any, the likeliest first."""
+    def answer(self, question: str) -> str:
+        """The checker's own, if it can give any."""
         with free_cores():
             able = self._models.checker and isinstance(self._look, Answering)
-            best = self._look.answer([question]) if able else []
-        return [each for first in best for each in (first, *first.rivals)]
+            return str(self._look.answer([question])[0].text) if able else ""
 
     @cached_property
     def shows_someone(self) -> bool:
         likely = self.share((PERSON, HAND)) >= OVERLAP.partly
         return likely or self.affirms(presence_question(PERSON), SOMEONE)
+
+    def _shares(self, options: Mapping[str, Sequence[str]], rows: slice) -> dict[str, float]:
+        """By the embedder, of each option against the others. An option has several wordings."""
+        if not self._models.embedder:
+            return {}
+        names = [name for wordings in options.values() for name in wordings]
+        firsts = np.cumsum([0, *map(len, options.values())])[:-1]
+        odds = np.maximum.reduceat(
+            self._models.embedder.odds(self._vectors[rows], names), firsts, 1
+        )
+        return dict(zip(options, softmax(odds, axis=1).mean(axis=0).tolist(), strict=True))
 
     @cached_property
     def _vectors(self) -> Array:

@@ -30,7 +30,8 @@ class Handling:
         for swap in swaps:
             earlier = [each for each in self._swaps if boxes.overlaps(swap.box, [each.box])]
             self._swaps = [each for each in self._swaps if each not in earlier][-MOST_AT_ONCE:]
-            self._swaps += [] if earlier else [swap]  # what was put back has not changed
+            again = all(each.after.favourite == swap.after.favourite for each in earlier)
+            self._swaps += [swap] * again  # or else it was put back, and has not changed
         for key, (kind, _, box) in self._changes.pending.items():
             if kind != "moved" and self._is_doubtful(box) and (track := self._tracker.get(key)):
                 quiet = (

@@ -61,9 +61,8 @@ class Happenings:
         background.compare(pixels, here)
         self._events = self.people.update(overlay, humans, background, crop)
         maybe = [replace(each, id=key) for key, each in humans.items() if each.label == PERSON]
-        if (box := glance.lying) and not any(boxes.iou(box, each) for each in here.people):
-            maybe.append(Thing(new_id(), PERSON, self._established, box))
-        self._events += self._activities.update(now, self.people.present, maybe, crop)
+        lying = Thing(new_id(), PERSON, self._established, box) if (box := glance.lying) else None
+        self._events += self._activities.update(now, self.people.present, maybe, lying, crop)
         explained = self.changes.explained(now, pending=True)
         self._swaps = self._finder.update(
             overlay, background, self._crop, glance.screens, explained

@@ -153,7 +153,7 @@ class People:
                 visitor, thing=thing, keyframe=here, box=place, trail=place
             )
             return False
-        if hidden or not (background.stands and since.overlap >= OVERLAP.wholly):
+        if hidden or not background.stands:
             return False
         # One who sinks out of sight, behind a bed or below the frame, has not gone anywhere.
         return trail[1] < boxes.centre(box)[1] or boxes.is_cut(trail, below=False)

@@ -29,8 +29,6 @@ MOST_AT_ONCE = 4  # more than so many changes are of the light, or of the viewpo
 
 @dataclass(frozen=True)
 class Swapping:
-    largest: float = 0.2
-    """The share of the frame beyond which a change is of no one thing."""
     alone: float = 0.7
     named: float = 0.4
     """The share that a thing's name must have in a crop: by itself, or if two places agree,"""
@@ -100,7 +98,7 @@ class SwapFinder:
         crops = (
             (box, crop(background.before, box), crop(background.now, box))
             for box in resting
-            if boxes.area(box) <= SWAPPING.largest and not boxes.is_cut(box, below=False)
+            if not boxes.is_cut(box, below=False)
         )
         return [
             Swap(b, old, new, self._gain(old, new), self._gain(new, old)) for b, old, new in crops

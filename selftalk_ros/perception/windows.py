@@ -88,10 +88,11 @@ class Windows:
         self._rooms = vocabulary.rooms
         rooms = np.array([label in self._rooms for label in vocabulary.nouns])
         self._share = softmax(np.where(rooms, -np.inf, self._match), axis=1)
-        lying = odds[len(_SMALL) : len(_WINDOWS), -len(vocabulary.doings[ON_FLOOR]) :]
-        best = len(_SMALL) + int(lying.max(axis=1).argmax())
-        self.lying = _WINDOWS[best] if lying.max() >= NAMING.lying else None
-        """Where someone may lie on the floor. The detector misses many who do."""
+        rows = slice(len(_SMALL), None)
+        lying = odds[rows, -len(vocabulary.doings[ON_FLOOR]) :].max(axis=1)
+        best = boxes.intersection(everywhere[rows][lying.argmax()], boxes.FRAME)
+        self.lying = best if lying.max() >= NAMING.lying else None
+        """Where someone may lie on the floor. The detector misses or misnames many who do."""
         self._best = [each[: len(_WINDOWS)].max(axis=0) for each in (self._match, self._share)]
 
     def evidence(self, label: str, region: Box | None = None) -> Evidence:

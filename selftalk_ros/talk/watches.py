@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -54,7 +55,7 @@ class Watches:
         self._asked: set[int] = set()
         self._changed_at = -math.inf
         self._guards: dict[int, Guard] = {}
-        self._close_ups: dict[int, Scene] = {}  # of the present look, by the thing's id
+        self._needs_looks = lru_cache(WATCHING.most)(_needs_looks)  # asked for every frame
 
     def add(self, watch: Watch, scene: Scene | None) -> tuple[Watch, str]:
         """The watch as it is kept, and its read-back. Raises SelfTalkError if it cannot be."""
@@ -92,7 +93,7 @@ class Watches:
 
     def is_due(self, now: float) -> bool:
         """Whether `look` has work to do. Before a still picture it has none."""
-        asked = {each.id for each in self._store.watches if _needs_looks(each)}
+        asked = {each.id for each in self._store.watches if self._needs_looks(each)}
         news = (
             self._changed_at > self._looked_at
             or asked - self._asked
@@ -102,9 +103,8 @@ class Watches:
 
     def look(self, scene: Scene) -> list[Event]:
         """Tests the conditions that no event tells of."""
-        watches = [each for each in self._store.watches if _needs_looks(each)]
+        watches = [each for each in self._store.watches if self._needs_looks(each)]
         self._guards = {each.id: self._guards.get(each.id) or Guard() for each in watches}
-        self._close_ups = {}
         met = {} if scene.flaw else self._met(watches, scene)
         self._looked_at, self._asked = scene.time, {each.id for each in watches}
         self._streaks = Counter({each.id: self._streaks[each.id] + 1 for each in met})
@@ -115,21 +115,15 @@ class Watches:
         """The boxes go first, so that the slow answerer is asked only what may be so."""
         watches = sorted(watches, key=lambda each: (bool(each.ground), each.subject))  # by picture
         possible = {each: thing for each in watches if (thing := self._subject(each, scene))}
+        alone = cache(partial(_alone, scene))
         return {
             watch: thing
             for watch, thing in possible.items()
-            if _is_plain(watch, thing, scene) or self._is_affirmed(watch, thing, scene)
+            if _is_plain(watch, thing, scene)
+            or self._is_affirmed(watch, scene if watch.ground else alone(thing))
         }
 
-    def _is_affirmed(self, watch: Watch, thing: Thing, scene: Scene) -> bool:
-        """A thing is shown alone, or any open door would do for the fridge's."""
-        if thing.box and not watch.ground:
-            if thing.id not in self._close_ups:
-                pixels = scene.frame.pixels
-                frame = Frame(pixels[boxes.region(boxes.grown(thing.box), pixels.shape)])
-                alone = (replace(thing, box=(0.0, 0.0, 1.0, 1.0)),)
-                self._close_ups[thing.id] = Scene(frame, things=alone, confirmed=True)
-            scene = self._close_ups[thing.id]
+    def _is_affirmed(self, watch: Watch, scene: Scene) -> bool:
         if self._talker is None:
             return False
         fact = self._talker.replies(scene, [watching.question(watch)])[0].fact
@@ -180,6 +174,15 @@ class Watches:
             replace(causes[each], kind="watch", watch=each.id, activity=watching.condition(each))
             for each in ended
         ]
+
+
+def _alone(scene: Scene, thing: Thing) -> Scene:
+    """A close-up of the thing, or any open door would do for the fridge's."""
+    if not thing.box:
+        return scene
+    pixels = scene.frame.pixels
+    frame = Frame(pixels[boxes.region(boxes.grown(thing.box), pixels.shape)])
+    return Scene(frame, things=(replace(thing, box=boxes.FRAME),), confirmed=True)
 
 
 def _awaits_an_event(watch: Watch) -> bool:

@@ -44,6 +44,14 @@ def test_what_a_person_takes_is_gone_once_its_place_is_in_view():
     assert gone.time >= 16 * 0.2
 
 
+@pytest.mark.parametrize(("shift", "kinds"), [(30, ["moved"]), (4, [])])
+def test_what_a_person_pushes_by_half_its_width_has_moved(shift, kinds):
+    pushed, beside = ("cup", 200 - shift, *CUP[2:]), person(265)
+    stretches = (room(CUP), 6), (room(CUP, beside), 10), (room(pushed, beside), 20)
+    _, events, _ = watch(*stretches, (room(pushed), 12))
+    assert [event.kind for event in events if event.thing.label == "cup"] == kinds
+
+
 @pytest.mark.parametrize(
     "blinding",
     [

@@ -1,7 +1,8 @@
 """A hat, which the embedder knows and the detector does not."""
 
+import numpy as np
 import pytest
-from coloured import Checker, person, room, told, watch
+from coloured import ROOM, Checker, person, room, told, watch
 
 HERE, THERE = ("hat", 120, 330, 70, 50), ("hat", 300, 360, 70, 50)
 VISITOR = person(470)
@@ -31,6 +32,16 @@ def test_one_happening_is_one_event(before, after, kinds):
     events = of_things(*visit(before, after))
     assert told(events) == [(kind, "hat") for kind in kinds]
     assert all(each.by_person for each in events)
+
+
+def test_a_move_is_told_though_the_visitor_upset_the_light():
+    def shaded(*things):
+        picture = room(*things, VISITOR)
+        dimmed = (picture * np.linspace(0.1, 1, 640)[:, None]).astype(np.uint8)
+        return np.where((picture == ROOM).all(axis=2, keepdims=True), dimmed, picture)
+
+    stretches = (room(HERE), 6), (shaded(), 12), (shaded(THERE), 12), (room(THERE), 15)
+    assert told(of_things(*stretches)) == [("moved", "hat")]
 
 
 def test_nothing_is_gone_while_someone_who_may_hold_it_is_there():
