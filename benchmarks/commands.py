@@ -113,6 +113,7 @@ def timings(
 
 @click.command(help=__doc__)
 @measuring.images_argument
+@measuring.avx2_option
 @click.option("--daquar", type=EXISTING, help="Its folder, for `ask --batch`.")
 @click.option("--questions", type=click.IntRange(1), default=300, help="Rows of that table.")
 @click.option("--recording", type=EXISTING, help="A video or a bag.")
@@ -126,7 +127,7 @@ def main(
         for job, runs in timings(measuring.pictures(images), table, recording, journal):
             spreads = (str(Spread.of(each)) for each in zip(*runs, strict=True))
             rows.append([job, *(each if runs[1:] else each.split()[0] for each in spreads)])
-    click.echo(f"{measuring.processor()}\n\n{markdown_table(rows)}")
+    click.echo(f"{measuring.limited_processor()}\n\n{markdown_table(rows)}")
 
 
 if __name__ == "__main__":

@@ -73,6 +73,7 @@ def play(camera: Camera, video: str, seconds: float) -> None:
 @click.option("--seconds", type=click.FloatRange(1), default=120.0, help="How long it plays.")
 @measuring.model_option
 @measuring.device_option
+@measuring.avx2_option
 def main(video: str, seconds: float, **settings: Any) -> None:
     heard: list[Any] = []
     events: list[Any] = []

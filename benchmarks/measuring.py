@@ -33,13 +33,21 @@ AVX2_ONLY = {
     "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
     "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
 }
-"""What holds the libraries in torch to AVX2, if it is set before they load."""
+"""What holds torch and NumPy's BLAS to AVX2, if it is set before they load."""
 
 images_argument = click.argument("images", nargs=-1, type=click.Path(exists=True, path_type=Path))
 model_option = click.option("--model", default="default", help="The preset to measure.")
 device_option = click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu")
 threads_option = click.option("--threads", type=click.IntRange(1, 256), default=available_cores())
+avx2_option = click.option(
+    "--avx2",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda _, __, wanted: os.environ.update(AVX2_ONLY if wanted else {}),
+    help="Hold the programs that are timed to plain AVX2.",
+)
 json_option = click.option(
     "--json",
     "json_file",
@@ -121,6 +129,10 @@ def peak_gigabytes(pid: int) -> float:
 def processor() -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return str(names[0]) if names else platform.machine()
+
+
+def limited_processor() -> str:
+    return processor() + ", AVX2 only" * (AVX2_ONLY.items() <= os.environ.items())
 
 
 def table(columns: Mapping[str, Mapping[str, object]]) -> str:

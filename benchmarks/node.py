@@ -29,6 +29,7 @@ import click
 import numpy as np
 import psutil
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from PIL import Image as Picture
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import serialize_message
@@ -61,12 +62,15 @@ class Visit:
     idle_percent: float
     camera_percent: float
     frame_rate: float
+    frame_ages: list[float]
+    """While it idles. A node that got no frames would be cheap too."""
     gigabytes: float
 
 
 class Camera:
     def __init__(self, companion: subprocess.Popen[bytes], size: tuple[int, int]) -> None:
         self.frames = 0
+        self.frame_ages: list[float] = []
         self.node = rclpy.create_node("camera", namespace=NAMESPACE)
         self.publisher = self.node.create_publisher(Image, "image", 1)
         self._companion = companion
@@ -76,6 +80,7 @@ class Camera:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self.node.create_subscription(QuestionAnswer, "selftalk/qa", self._hear, 50)
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._note_age, 1)
         self.node.create_timer(1 / RATE, self._send)
 
     def wait(self, condition: Callable[[], object], seconds: float) -> bool:
@@ -110,6 +115,10 @@ class Camera:
 
     def _hear(self, exchange: Any) -> None:
         self._heard[exchange.header.frame_id] += 1
+
+    def _note_age(self, report: Any) -> None:
+        ages = (e.value for part in report.status for e in part.values if e.key == "frame_age")
+        self.frame_ages += [float(each) for each in ages if each != "none"]
 
     def _send(self) -> None:
         if self._frame:
@@ -152,9 +161,10 @@ def visit(
             camera.wait(bool, 2.0)  # the journal and torch's threads come to rest
             node, own, frames = psutil.Process(companion.pid), psutil.Process(), camera.frames
             node.cpu_percent(), own.cpu_percent()  # each call reports the time since the last
+            camera.frame_ages.clear()
             camera.wait(bool, idle)
             rate, peak = (camera.frames - frames) / idle, measuring.peak_gigabytes(companion.pid)
-            return Visit(lags, node.cpu_percent(), own.cpu_percent(), rate, peak)
+            return Visit(lags, node.cpu_percent(), own.cpu_percent(), rate, camera.frame_ages, peak)
         finally:
             camera.node.destroy_node()
 
@@ -167,6 +177,7 @@ def summary(visits: Sequence[Visit], starts: Sequence[float]) -> dict[str, Sprea
         "idle, % of one core": Spread.of([each.idle_percent for each in visits]),
         "the camera's own % of one core": Spread.of([each.camera_percent for each in visits]),
         "frames sent a second": Spread.of([each.frame_rate for each in visits]),
+        "age of the node's frame, s": Spread.of([age for e in visits for age in e.frame_ages]),
     }
 
 
@@ -175,6 +186,7 @@ def summary(visits: Sequence[Visit], starts: Sequence[float]) -> dict[str, Sprea
 @measuring.model_option
 @measuring.device_option
 @measuring.threads_option
+@measuring.avx2_option
 @click.option("--rounds", type=click.IntRange(1), default=2, help="Each has a seed of its own.")
 @click.option("--idle", type=click.FloatRange(1), default=15.0, help="Seconds of idling to watch.")
 @measuring.json_option
@@ -194,7 +206,7 @@ def main(images: Sequence[Path], rounds: int, idle: float, json_file: Any, **cho
     rclpy.shutdown()
     figures = {name: summary(each, starts[name]) for name, each in visits.items()}
     click.echo(
-        f"{measuring.processor()}, {chosen['device']}; threads: {chosen['threads']}, "
+        f"{measuring.limited_processor()}, {chosen['device']}; threads: {chosen['threads']}, "
         f"images: {len(pictures)}, rounds: {rounds}\n"
     )
     click.echo(measuring.table(figures))

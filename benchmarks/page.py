@@ -76,6 +76,7 @@ def visit(journal: Path, pictures: Sequence[Path]) -> dict[str, Spread]:
 
 @click.command(help=__doc__)
 @measuring.images_argument
+@measuring.avx2_option
 @click.option("--exchanges", type=click.IntRange(1), default=100_000)
 @click.option("--things", type=click.IntRange(1), default=10_000)
 def main(images: Sequence[Path], exchanges: int, things: int) -> None:
@@ -86,7 +87,9 @@ def main(images: Sequence[Path], exchanges: int, things: int) -> None:
         journals = {"empty": Path(folder, "empty"), f"{things} things": large}
         figures = {name: visit(journal, pictures) for name, journal in journals.items()}
     rclpy.shutdown()
-    click.echo(f"{measuring.processor()}; images: {len(pictures)}\n\n{measuring.table(figures)}")
+    click.echo(
+        f"{measuring.limited_processor()}; images: {len(pictures)}\n\n{measuring.table(figures)}"
+    )
 
 
 if __name__ == "__main__":

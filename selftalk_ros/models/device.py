@@ -90,4 +90,10 @@ def precision(device: torch.device) -> torch.dtype:
     """Half precision on CUDA; bfloat16 on a CPU that multiplies it natively; else float32."""
     if device.type == "cuda":
         return torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    native = torch.cpu._is_avx512_bf16_supported() and not held_to_avx2()
+    return torch.bfloat16 if native else torch.float32
+
+
+def held_to_avx2() -> bool:
+    """By oneDNN's own switch. torch still reports all that the CPU has."""
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() == "AVX2"

@@ -18,6 +18,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from selftalk_ros.models.device import held_to_avx2
 from selftalk_ros.models.sharing import POOL
 
 Layer: TypeAlias = Callable[[Tensor], Tensor]
@@ -154,7 +155,8 @@ def has_vnni() -> bool:
     """Whether the CPU has the instructions for 8-bit dot products, in AVX-512 or beside AVX2."""
     # An older torch can be asked only about the first kind.
     capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(torch.cpu._is_vnni_supported() or capabilities.get("avx_vnni"))
+    has = torch.cpu._is_vnni_supported() or capabilities.get("avx_vnni")
+    return bool(has) and not held_to_avx2()
 
 
 def for_this_cpu() -> Kernel | None:
