@@ -72,7 +72,8 @@ class Robot:
         """
         pipeline = _pipeline(replace(self._models, asker=_Silent(), answerer=_Silent()))
         talk = talk_about_recording(pipeline, frames, Settings(questions=2))
-        said, remembered = [each.as_json() for each in talk], [*pipeline.store.snapshot().listing()]
+        said: list[Json] = [each.as_json() for each in talk]
+        remembered: list[Json] = [*pipeline.store.snapshot().listing()]
         story = pipeline.conversation.reply(Request("What happened?"), None).exchange.answer
         return Watched(said, remembered, story)
 

@@ -1,8 +1,11 @@
 """Our int8, cached and batched paths against transformers' own, on the real weights."""
 
 import json
+import os
 import platform
 import re
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from types import SimpleNamespace
@@ -17,7 +20,7 @@ from PIL import Image, ImageDraw
 from torch.nn.functional import cosine_similarity
 
 from benchmarks import random_models
-from benchmarks.measuring import plain_avx2
+from benchmarks.measuring import AVX2_ONLY, plain_avx2
 from benchmarks.merged import write_asker
 from benchmarks.workloads import TEXTS
 from selftalk_ros.core.errors import ModelError
@@ -218,6 +221,19 @@ def test_int8_survives_a_huge_channel_and_rows_of_unlike_size(kind, width):
     rows[0] *= 1000
     exact = rows @ weight.T + bias
     assert cosine_similarity(int8.Int8Linear(kind, lambda: weight, bias)(rows), exact).min() > 0.995
+
+
+def test_int8_is_still_right_when_onednn_is_held_to_avx2():
+    """On a CPU with VNNI, weights that use all 8 bits would then overflow."""
+    trial = """
+import torch
+from selftalk_ros.models.fast import int8
+weight, rows = torch.randn(96, 64).sign() @ int8._hadamard(torch.float32), torch.randn(64, 64)
+found = int8.Int8Linear(int8.for_many_rows(int8.for_this_cpu()), lambda: weight, None)(rows)
+print(torch.cosine_similarity(found, rows @ weight.T).min().item())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", trial], env=os.environ | AVX2_ONLY)
+    assert float(printed) > 0.995
 
 
 def test_qnnpack_holds_each_weight_once():
