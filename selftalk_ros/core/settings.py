@@ -180,6 +180,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
             object.__setattr__(self, name, spec.check(name, getattr(self, name)))
+        object.__setattr__(self, "max_age", self.max_age or Settings.max_age)
         if self.quiet_hours:
             hours.parse(self.quiet_hours)
 

@@ -1,4 +1,4 @@
-"""The tuned numbers of the journal, the lessons and recall."""
+"""The tuned numbers of the journal, the lessons, the map and recall."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,11 @@ class Parameters:
 
     pictures: int = 50  # of lessons, that one frame is held against
     mentions: int = 10  # the latest views in which it remembers having talked of a noun
+
+    visit: float = 120.0  # seconds without a person, after which one in view is a new visit
+    agreeing: int = 2  # neighbours that must be in one room for a thing to be taken to be in it
+    steadiness: float = 0.99  # the share of the votes on which way is up that outlasts a frame
+    z_is_up: float = 0.1  # the vote that z has before any camera's
 
     observations: int = 10  # of a recall, unless another number is asked for
     most_observations: int = 100

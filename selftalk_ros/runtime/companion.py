@@ -21,7 +21,8 @@ from selftalk_ros.models.interruption import Interruption, interrupted_if
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.announcer import Announcer
 from selftalk_ros.runtime.musing import Musing
-from selftalk_ros.runtime.pacing import FIRST_PAUSE, PRESENT, THINKING_CREDIT, Pacer, max_age
+from selftalk_ros.runtime.pacing import Pacer
+from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.replying import Replier
 from selftalk_ros.runtime.throttling import ThrottledWarnings
@@ -29,9 +30,6 @@ from selftalk_ros.runtime.watcher import Watcher
 
 if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
-
-TICK = 0.05  # seconds between looks at the clock and the speaker
-TRIMMING = 5.0  # seconds between returns of freed memory, of which the heap would keep ever more
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,10 @@ class Companion:
         self._watching_rests_until = -math.inf
         self._floor = threading.Lock()  # held by the thread that is about to say something
         self._stopping = threading.Event()
+        rounds = {self.watch: INTERVAL, self.step: PACE.tick, release_free_memory: PACE.trimming}
         self._threads = [
             threading.Thread(target=self._repeat, args=job, name=job[0].__name__, daemon=True)
-            for job in ((self.watch, INTERVAL), (self.step, TICK), (release_free_memory, TRIMMING))
+            for job in rounds.items()
         ]
 
     @property
@@ -193,9 +192,7 @@ class Companion:
             interruptions = self._replier.interruptions
             with interrupted_if(lambda: self._queue.waiting or self._stopping.is_set()):
                 self._musing.think(self.settings)
-            if (
-                self._replier.interruptions != interruptions
-            ):  # a lesson may have been undone meanwhile
+            if self._replier.interruptions != interruptions:  # a lesson may have been undone
                 self._musing.forget()
             self._speak()
 
@@ -205,20 +202,15 @@ class Companion:
 
     def _keep_watch(self) -> None:
         start, scene = self._clock(), self._watcher.scene
-        rested = (
-            self._pacer.may_work(start, THINKING_CREDIT) and start >= self._watching_rests_until
-        )
-        if (
-            scene
-            and rested
-            and self.frame
-            and self._pipeline.conversation.watches.is_due(scene.time)
-        ):
+        rested = start >= self._watching_rests_until
+        rested &= self._pacer.may_work(start, PACE.thinking_credit)
+        watches = self._pipeline.conversation.watches
+        if scene and rested and self.frame and watches.is_due(scene.time):
             try:
                 self._pipeline.keep_watch(scene)
             except Exception as error:  # whatever a model does, it rests and tries again
                 self._warn("watch", f"Could not test a watch: {error}")
-                self._watching_rests_until = self._clock() + FIRST_PAUSE
+                self._watching_rests_until = self._clock() + PACE.first_pause
             self._pacer.worked(self.settings, start, self._clock())
 
     def _serve(self) -> None:
@@ -249,8 +241,8 @@ class Companion:
 
     def _tell_news(self) -> bool:
         now = self._clock()
-        since = now - max_age(self.settings) if self.self_talk else math.inf
-        if told := self._pipeline.talker.tell_news(since, now - PRESENT):
+        since = now - self.settings.max_age if self.self_talk else math.inf
+        if told := self._pipeline.talker.tell_news(since, now - PACE.present):
             self._pipeline.note(*told)
             self.announcer.announce(*told, invites=told[0].cause in URGENT)
         return told is not None

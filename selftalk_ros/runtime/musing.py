@@ -14,8 +14,8 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.interruption import Interruption
 from selftalk_ros.perception.views import VIEWING
-from selftalk_ros.runtime import pacing
-from selftalk_ros.runtime.pacing import PRESENT, Pacer, max_age
+from selftalk_ros.runtime.pacing import Pacer
+from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 from selftalk_ros.runtime.watcher import TimedFrame, Watcher
@@ -82,7 +82,7 @@ class Musing:
             self.fault = f"{type(error).__name__}: {error}"
             self._warn("model", f"Dropped a view, because a model failed. {self.fault}")
             topic.failures += 1
-            pause = pacing.retry_pause(topic.failures)
+            pause = PACE.first_pause * 2.0 ** min(topic.failures - 1, PACE.most_doublings)
         finally:
             self.thinking = False
         self._thought_until = end = self._clock()
@@ -102,16 +102,16 @@ class Musing:
         if self._outdated(topic):
             return None
         now, seen, latest = self._clock(), topic.snapshot, self._watcher.latest
-        if now - seen.time > min(PRESENT, max_age(settings)) and latest and _alike(latest, seen):
+        if now - seen.time > _present(settings) and latest and _alike(latest, seen):
             seen = latest
         age = now - seen.time
-        timely = exchange if age <= PRESENT else phrasing.in_the_past(exchange)
-        if timely is None or age > max_age(settings):
-            if self._thought_for > max_age(settings) / 2:
+        timely = exchange if age <= PACE.present else phrasing.in_the_past(exchange)
+        if timely is None or age > settings.max_age:
+            if self._thought_for > settings.max_age / 2:
                 self._warn(
                     "late",
                     f"Left a remark unsaid: thinking took {self._thought_for:.1f} s, and its frame "
-                    f"is older than max_age ({max_age(settings):g} s). If this keeps happening, "
+                    f"is older than max_age ({settings.max_age:g} s). If this keeps happening, "
                     "raise max_age.",
                 )
             return None
@@ -159,20 +159,24 @@ class Musing:
         if not (topic and scene and scene.view and latest) or now < topic.resting_until:
             return None
         # A view's first remark mostly costs no time, so it is thought of when it is due.
-        ahead = max(pacing.THINK_AHEAD, self._thought_for) if topic.said else 0.0
+        ahead = max(PACE.think_ahead, self._thought_for) if topic.said else 0.0
         start = self._pacer.muse_at(settings) - ahead
         if further := max(0, topic.said + 1 - scene.view.allowance(settings.questions)):
-            pause = pacing.FIRST_PAUSE * 2.0 ** min(further - 1, 32)
+            pause = PACE.first_pause * 2.0 ** min(further - 1, 32)
             start = max(start, self._thought_until + pause) if settings.linger else math.inf
-        if now < start or not self._pacer.may_work(now, pacing.THINKING_CREDIT):
+        if now < start or not self._pacer.may_work(now, PACE.thinking_credit):
             return None
-        if now - latest.time > max_age(settings):
+        if now - latest.time > settings.max_age:
             return None
-        aged = now - topic.snapshot.time > min(PRESENT, max_age(settings)) / 2
+        aged = now - topic.snapshot.time > _present(settings) / 2
         stale = self._outdated(topic) or (aged and not _alike(latest, topic.snapshot))
         if stale and scene.view.id == topic.view_id:
             topic.look_at(scene, scene.time)
         return topic
+
+
+def _present(settings: Settings) -> float:
+    return min(PACE.present, settings.max_age)
 
 
 def _alike(one: TimedFrame, other: TimedFrame) -> bool:

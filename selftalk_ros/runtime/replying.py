@@ -10,7 +10,6 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.runtime.announcer import Announcer
 from selftalk_ros.runtime.musing import Musing
-from selftalk_ros.runtime.pacing import max_age
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.request_queue import RequestQueue
 from selftalk_ros.runtime.throttling import ThrottledWarnings
@@ -55,7 +54,7 @@ class Replier:
         elif request.kind == "ask" and snapshot is None:
             raise SelfTalkError(
                 f"There is nothing to look at: no frame has come in the last "
-                f"{max_age(settings):g} s (max_age)."
+                f"{settings.max_age:g} s (max_age)."
             )
         if told and self._conversation.interrupts(request.text):
             self.interruptions += 1

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.talk.request import Turn
 
-MOST_WAITING = 8
 STOPPED = "The companion has stopped."
 
 
@@ -35,8 +35,8 @@ class RequestQueue:
         with self._lock:
             if self._closed:
                 raise SelfTalkError(STOPPED)
-            if len(self.waiting) >= MOST_WAITING:
-                raise SelfTalkError(f"{MOST_WAITING} requests are waiting already. Try again soon.")
+            if (count := len(self.waiting)) >= PACE.most_requests:
+                raise SelfTalkError(f"{count} requests are waiting already. Try again soon.")
             self.waiting.append((job, future))
         return future
 

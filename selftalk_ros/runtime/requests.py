@@ -11,12 +11,11 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime.companion import Companion
+from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.talk.request import Request, Turn
 
 _T = TypeVar("_T")
-
-MOST_READS = 32  # that may wait for the journal
 
 
 class Requests:
@@ -33,7 +32,7 @@ class Requests:
         self._muted: bool | None = None  # while there is no store to keep it
         self._lock = threading.Lock()
         self._reader = ThreadPoolExecutor(1, "journal")
-        self._reads = threading.Semaphore(MOST_READS)
+        self._reads = threading.Semaphore(PACE.most_reads)
 
     @property
     def store(self) -> MemoryStore | None:

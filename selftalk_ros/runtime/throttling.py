@@ -6,8 +6,7 @@ import math
 from collections.abc import Callable
 
 from selftalk_ros.core.errors import Warn
-
-INTERVAL = 30.0  # seconds between warnings of one cause
+from selftalk_ros.runtime.parameters import PACE
 
 
 class ThrottledWarnings:
@@ -18,6 +17,6 @@ class ThrottledWarnings:
 
     def __call__(self, cause: str, message: str) -> None:
         now = self._clock()
-        if now - self._warned.get(cause, -math.inf) >= INTERVAL:
+        if now - self._warned.get(cause, -math.inf) >= PACE.warning_gap:
             self._warned[cause] = now
             self._warn(message)

@@ -17,13 +17,10 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.alignment import Alignment, changed
 from selftalk_ros.perception.thumbnail import Thumbnail
-from selftalk_ros.runtime.pacing import WATCHING_CREDIT, Pacer, max_age
+from selftalk_ros.runtime.pacing import Pacer
+from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
-
-RATE_WINDOW = 3.0  # seconds over which the frame rate is counted
-MOST_ARRIVALS = 1000
-BLIND_AFTER = 3.0  # seconds of unusable frames before they are worth a warning
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ class Watcher:
         self._clock = clock
         self._warn = warn
         self._slot: deque[tuple[Capture, float]] = deque(maxlen=1)
-        self._arrivals: deque[float] = deque(maxlen=MOST_ARRIVALS)
+        self._arrivals: deque[float] = deque(maxlen=PACE.most_arrivals)
         self._skipped: Counter[str] = Counter()
         self._unseen: TimedFrame | None = None
         self._earlier: TimedFrame | None = None
@@ -92,7 +89,7 @@ class Watcher:
     def offer(self, capture: Capture) -> None:
         now = self._clock()
         self.frames += capture.frames
-        self._arrivals.extend(repeat(now, min(capture.frames, MOST_ARRIVALS)))
+        self._arrivals.extend(repeat(now, min(capture.frames, PACE.most_arrivals)))
         self._slot.append((capture, now))
 
     def examine(self, settings: Settings) -> None:
@@ -117,7 +114,7 @@ class Watcher:
     def fresh(self, settings: Settings) -> TimedFrame | None:
         """The latest frame, unless it is older than `max_age`."""
         latest = self.latest
-        return latest if latest and self._clock() - latest.time <= max_age(settings) else None
+        return latest if latest and self._clock() - latest.time <= settings.max_age else None
 
     def carried(self, things: Sequence[Thing]) -> list[Thing]:
         """The scene's things, with their boxes where the latest frame has them."""
@@ -136,15 +133,15 @@ class Watcher:
 
     @property
     def frame_rate(self) -> float:
-        since = self._clock() - RATE_WINDOW
-        return sum(arrival > since for arrival in self._arrivals.copy()) / RATE_WINDOW
+        since = self._clock() - PACE.rate_window
+        return sum(arrival > since for arrival in self._arrivals.copy()) / PACE.rate_window
 
     def _may_perceive(self, now: float) -> bool:
         """Before a still camera an event could pass unseen, so there thinking owes all the rest."""
-        if self._pacer.may_work(now, WATCHING_CREDIT):
+        if self._pacer.may_work(now, PACE.watching_credit):
             return True
         still = not (self.latest and self._earlier) or self.latest.difference(self._earlier) < 1
-        return still and self._own_pacer.may_work(now, WATCHING_CREDIT)
+        return still and self._own_pacer.may_work(now, PACE.watching_credit)
 
     def _worked(self, settings: Settings, since: float) -> None:
         for pacer in (self._pacer, self._own_pacer):
@@ -188,6 +185,6 @@ class Watcher:
         self._skipped[flaw] += 1
         if self._blind_since is None:
             self._blind_since = scene.time
-        elif scene.time - self._blind_since > BLIND_AFTER:
+        elif scene.time - self._blind_since > PACE.blind_after:
             self._warn(flaw, f"The picture is too {flaw} to talk about; waiting for a better one.")
             self._blind_since = math.inf

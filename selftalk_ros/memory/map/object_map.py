@@ -19,11 +19,10 @@ from selftalk_ros.memory.map.index import ObjectIndex
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot, placement
 from selftalk_ros.memory.map.tables import Row
+from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.keyframes import Keyframe
 from selftalk_ros.perception.tracker import Memory
 from selftalk_ros.perception.tracks import BELIEVING, Moment, Space, Track
-
-VISIT = 120.0  # seconds without a person, after which one in view is a new visit
 
 
 class ObjectMap(Memory):
@@ -64,7 +63,7 @@ class ObjectMap(Memory):
             if any(
                 t.label == PERSON and t.confidence >= BELIEVING.remembered for t in scene.things
             ):
-                if abs(scene.time - self._person_seen) > VISIT:
+                if abs(scene.time - self._person_seen) > PARAMETERS.visit:
                     self._index.put(
                         MappedEvent(new_id(), "appeared", PERSON, moment, room=scene.room)
                     )
@@ -182,8 +181,8 @@ class ObjectMap(Memory):
         if not (pose := geometry.camera or geometry.robot) or self.predates_run(geometry):
             return None
         if geometry.camera:
-            self._upward = 0.99 * self._upward + upward(geometry.camera)
-        up = nearest_axis(self._upward + np.array([0.0, 0.0, 0.1]))
+            self._upward = PARAMETERS.steadiness * self._upward + upward(geometry.camera)
+        up = nearest_axis(self._upward + np.array([0.0, 0.0, PARAMETERS.z_is_up]))
         return replace(self.space_of(pose, self._runs[-1]), jumps=geometry.jumps, up=up)
 
     def _fuse(self, track: Track) -> None:

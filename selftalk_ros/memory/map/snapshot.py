@@ -16,10 +16,10 @@ from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.memory import clock
 from selftalk_ros.memory.map.floor import from_above, heading
 from selftalk_ros.memory.map.records import ANY_MAP, Lookup, MappedEvent, MappedThing
+from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.tracks import Moment, Space
 
 MOST_SHOWN = 500  # things on the page and in RViz
-AGREEING = 2  # neighbours that must be in one room for a thing to be taken to be in it
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class MapSnapshot:
             return thing.room
         around = filter(None, (ground_of(thing, self.get), *neighbours_of(thing, self.get)))
         rooms = Counter(each.room for each in around if each.room).most_common(1)
-        return rooms[0][0] if rooms and rooms[0][1] >= AGREEING else ""
+        return rooms[0][0] if rooms and rooms[0][1] >= PARAMETERS.agreeing else ""
 
     def whereabouts(self, thing: MappedThing) -> Whereabouts:
         relation, landmark = placement(thing, self.get)
