@@ -15,7 +15,7 @@ from selftalk_ros.core.settings import Settings
 
 @click.command()
 @click.argument("name_of_source", metavar="[SOURCE]", required=False)
-@click.option("--topic", help="A bag's image topic. Needed only where it has several cameras.")
+@options.topic
 @click.option(
     "--journal",
     metavar="FILE",
@@ -44,7 +44,7 @@ def chat(
     no SOURCE it answers from the journal.
     """
     from selftalk_ros.cli.session import LiveSession, Session
-    from selftalk_ros.perception.views import INTERVAL
+    from selftalk_ros.runtime.recording import SPACING
     from selftalk_ros.sources.opening import open_source
 
     journal = journal or ("auto" if name_of_source is None else "none")
@@ -58,7 +58,7 @@ def chat(
             check_file(path)
     source = None
     if name_of_source is not None:
-        source = open_source(name_of_source, topic, warn, 0.96 * INTERVAL, settings)
+        source = open_source(name_of_source, topic, warn, SPACING, settings)
 
     with open_store(settings) as store, open_output(settings, jsonl) as output:
         kind = LiveSession if source and source.kind == "camera" else Session

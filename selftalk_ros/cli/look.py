@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from tqdm import tqdm
 
 from selftalk_ros.cli import options
 from selftalk_ros.cli.output import echo, progress, warn
@@ -51,8 +50,7 @@ def look(images: tuple[Path, ...], jsonl: bool, **values: Any) -> None:
             warn(f"{image} is too {scene.flaw} to make anything out.")
         else:
             scene = perception.confirm(scene, models.look(frame.pixels))
-        with tqdm.external_write_mode():
-            echo(_as_json(scene) if jsonl else _as_text(scene))
+        echo(_as_json(scene) if jsonl else _as_text(scene))
     if failures:
         raise SelfTalkError(f"{failures} of the {len(images)} images could not be read.")
 

@@ -25,6 +25,10 @@ DEFAULTS: dict[str, Value] = {"speak": False}
 
 jsonl = click.option("--jsonl", is_flag=True, help="Print one JSON object for each exchange.")
 
+topic = click.option(
+    "--topic", help="A bag's image topic. Needed only where it has several cameras."
+)
+
 journal = click.option(
     "--journal",
     metavar="FILE",

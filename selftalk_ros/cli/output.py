@@ -37,7 +37,8 @@ def warn(message: str) -> None:
 def echo(line: str, stdout: TextIO | None = None) -> None:
     """Prints a result. A closed pipe is left to click, which ends the command quietly."""
     try:
-        click.echo(line, file=stdout)
+        with tqdm.external_write_mode(file=sys.stderr):
+            click.echo(line, file=stdout)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -63,12 +64,13 @@ class Output:
         if not self.jsonl and exchange.view != self._view:
             when = f" at {exchange.stamp_ns / 1e9:.1f} s" if timed else ""
             gap = "\n" if self._view else ""
-            self._print(f"{gap}[{click.format_filename(exchange.source)}{when}]")
+            echo(f"{gap}[{click.format_filename(exchange.source)}{when}]", self.stdout)
             self._view = exchange.view
 
     def show(self, exchange: Exchange, **more: object) -> None:
         """`more` are further keys for its JSON."""
-        self._print(json.dumps(exchange.as_json() | more) if self.jsonl else exchange.utterance)
+        line = json.dumps(exchange.as_json() | more) if self.jsonl else exchange.utterance
+        echo(line, self.stdout)
 
     def tell(self, exchange: Exchange, **more: object) -> None:
         """Shows the exchange, and returns when it has been spoken."""
@@ -76,10 +78,6 @@ class Output:
         if self.speaker:
             self.speaker.say(exchange.utterance)
             self.speaker.wait()
-
-    def _print(self, line: str) -> None:
-        with tqdm.external_write_mode(file=sys.stderr):
-            echo(line, self.stdout)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ import click
 from selftalk_ros.audio.calling import without_call
 from selftalk_ros.audio.gate import GREETING, Gate, Heard
 from selftalk_ros.cli.output import Output, note, progress, warn
+from selftalk_ros.cli.signals import patience
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import Frame
@@ -27,6 +28,10 @@ from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.runtime import loading
+from selftalk_ros.runtime.companion import Companion
+from selftalk_ros.runtime.pipeline import Pipeline
+from selftalk_ros.runtime.recording import scenes_of
+from selftalk_ros.runtime.watcher import Capture
 from selftalk_ros.sources.streams import Source
 from selftalk_ros.talk.chatting import Audience
 from selftalk_ros.talk.conversation import Conversation
@@ -35,8 +40,6 @@ from selftalk_ros.talk.request import Request, Turn, reply_to
 if TYPE_CHECKING:
     from selftalk_ros.audio.listener import Listener
     from selftalk_ros.models.transcriber import Transcriber
-    from selftalk_ros.runtime.companion import Companion
-    from selftalk_ros.runtime.pipeline import Pipeline
 
 WAITING = 100  # lines that are read ahead
 FIRST_FRAME = 30.0  # seconds to wait for a camera's first picture
@@ -99,8 +102,6 @@ class Session:
 
     def _look(self, pipeline: Pipeline, source: Source) -> None:
         """A recording is watched in silence, and the talk is about the last that could be seen."""
-        from selftalk_ros.runtime.recording import scenes_of
-
         with closing(source.frames()) as frames:
             if source.kind == "image":
                 self._scene = pipeline.look(upright(next(frames), self._settings.rotate))
@@ -187,12 +188,9 @@ class LiveSession(Session):
     def close(self) -> None:
         super().close()
         if self._companion:
-            # Python aborts if it exits while a thread is inside torch, but Ctrl-C must be prompt.
-            self._companion.stop(1 if isinstance(sys.exc_info()[1], SystemExit) else 30)
+            self._companion.stop(patience())
 
     def _look(self, pipeline: Pipeline, source: Source) -> None:
-        from selftalk_ros.runtime.companion import Companion
-
         companion = Companion(pipeline, self._settings, self._output.speaker, self._said, warn)
         companion.self_talk = sys.stdin.isatty()
         self._companion, self._gate = companion, companion.announcer.gate
@@ -204,8 +202,6 @@ class LiveSession(Session):
             time.sleep(0.05)
 
     def _film(self, source: Source, companion: Companion) -> None:
-        from selftalk_ros.runtime.watcher import Capture
-
         try:
             with closing(source.frames()) as frames:
                 for frame in frames:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,3 +39,11 @@ def ending_on_signals() -> Iterator[None]:
             signal.raise_signal(received[0])
         for number in SIGNALS:
             signal.signal(number, signal.SIG_DFL)
+
+
+def patience() -> float:
+    """Seconds to wait for the models' threads, while the command unwinds.
+
+    Python aborts if it exits while a thread is inside torch, but Ctrl-C must be prompt.
+    """
+    return 1 if isinstance(sys.exc_info()[1], SystemExit) else 30

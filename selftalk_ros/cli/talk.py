@@ -12,6 +12,7 @@ import click
 
 from selftalk_ros.cli import options
 from selftalk_ros.cli.output import Output, note, open_output, open_store, progress, warn
+from selftalk_ros.cli.signals import patience
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.runtime import loading
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("names", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--topic", help="A bag's image topic. Needed only where it has several cameras.")
+@options.topic
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -54,14 +55,14 @@ def talk(
     A SOURCE is an image file, a folder of frames, a video, a bag, a camera's index such as 0, or an
     rtsp:// address.
     """
-    from selftalk_ros.perception.views import INTERVAL
+    from selftalk_ros.runtime.recording import SPACING
     from selftalk_ros.sources.bags.bag import Bag
     from selftalk_ros.sources.bags.writer import writing_talk
     from selftalk_ros.sources.opening import open_source
     from selftalk_ros.talk.request import Request
 
     settings, requests = Settings(**values), [Request(each, "watch") for each in watches]
-    sources = [open_source(name, topic, warn, 0.96 * INTERVAL, settings) for name in names]
+    sources = [open_source(name, topic, warn, SPACING, settings) for name in names]
     if topic and all(source.kind != "bag" for source in sources):
         raise click.UsageError("--topic is for bags, and no source is one.")
     if any(source.kind == "camera" for source in sources[:-1]):
@@ -129,8 +130,5 @@ def _watch(pipeline: Pipeline, source: Source, settings: Settings, output: Outpu
                     if is_wanted(exchange.cause, settings.chatter):
                         output.heading(exchange, timed=True)
                         output.show(exchange)
-    except Exception:
-        companion.stop(30)  # Python aborts if it exits while a thread is inside torch.
-        raise
     finally:
-        companion.stop(1)
+        companion.stop(patience())

@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,6 +21,7 @@ from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory.clock import span_named
+from selftalk_ros.memory.journal.database import signature
 from selftalk_ros.memory.store import MemoryStore
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.request import Request
@@ -93,10 +95,11 @@ class NodeTools:
 
 
 class JournalTools:
-    """Each call reads the journal anew, since a node may be writing it."""
+    """The journal is read anew once it has changed, since a node may be writing it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._read = lru_cache(1)(lambda _: read_store(path))
 
     def look(self) -> str:
         """The things that the robot remembers, the latest seen first. There is no live picture."""
@@ -136,6 +139,6 @@ class JournalTools:
                 with open_store(Settings(journal=str(self._path))) as store:
                     yield store
             else:
-                yield read_store(self._path)
+                yield self._read(signature(self._path))
         except SelfTalkError as error:
             raise ToolError(str(error)) from None

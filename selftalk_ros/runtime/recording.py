@@ -17,6 +17,9 @@ from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.talk.watches import WATCHING
 
+# Seconds between the frames that are asked of a source, and that are examined. Stamps jitter.
+SPACING, LEAST_SPACING = 0.96 * INTERVAL, 0.95 * INTERVAL
+
 
 def talk_about_pictures(
     pipeline: Pipeline, frames: Iterable[Frame], settings: Settings, warn: Warn = lambda _: None
@@ -89,6 +92,6 @@ def _at_intervals(frames: Iterable[Frame]) -> Iterator[tuple[float, Frame]]:
         advancing = last_ns is not None and frame.stamp_ns > last_ns
         now += (frame.stamp_ns - (last_ns or 0)) / 1e9 if advancing else INTERVAL
         last_ns = frame.stamp_ns
-        if now - examined >= 0.95 * INTERVAL:
+        if now - examined >= LEAST_SPACING:
             examined = now
             yield now, frame
