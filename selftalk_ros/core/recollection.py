@@ -32,6 +32,7 @@ class Seen:
     """Metres, and degrees to the left: to its position, or else to where it was seen from."""
     another: Whereabouts | None = None
     """Of a second one."""
+    in_view: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ COLORS = frozenset(
 )
 _ABSTRACT = frozenset(
     {"object", "item", "thing", "stuff", "one", "something", "anything"}
-    | {"area", "part", "place", "corner", "middle", "background"}
+    | {"area", "part", "place", "corner", "middle", "background", "somewhere", "anywhere"}
 )
 _CACHED = 50_000
 
@@ -80,11 +80,7 @@ def head(phrase: str) -> str:
 
 def is_name(phrase: str) -> bool:
     """Whether it is a proper name, which takes no article: "Felix", but not "TV" or "Lego set"."""
-    return (
-        phrase.istitle()
-        and not any(map(str.isdigit, phrase))
-        and concept(phrase) not in ontology.current().nouns
-    )
+    return phrase.istitle() and not any(map(str.isdigit, phrase))
 
 
 def with_article(phrase: str) -> str:

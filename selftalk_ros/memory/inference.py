@@ -10,6 +10,7 @@ from selftalk_ros.language.understanding.questions import takes_yes_or_no, words
 QUALITIES = ("color", "material", "kind", "text")
 """These, and its name, stay true of a thing wherever it is."""
 _NAMING = ("identity", "kind")
+_POINTING = [["it"], ["this"], ["that"], ["these"], ["those"]]
 
 
 def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
@@ -18,12 +19,21 @@ def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
     another = mine and theirs and mine != theirs and {mine, theirs} != {"my", "our"}
     if lesson.kind == "absence" or (another and not same_thing):
         return None
+    rules = (_owner, _name, _place, _count, _state, _quality, _same_words, _contents)
     if lesson.kind != "name" and key(query) == key(lesson.query):
-        return _count(lesson, query) or lesson.value
+        found = (rule(lesson, query) for rule in (_count, _same_words, _contents))
+        return next(filter(None, found), lesson.value)
     if not (same_thing or _has_subject(lesson, query)):
         return _contents(lesson, query)
-    rules = (_owner, _name, _place, _count, _state, _quality, _same_words)
     return next((said for rule in rules if (said := rule(lesson, query)) is not None), None)
+
+
+def replaces(lesson: Lesson, noun: str, query: Query) -> bool:
+    """Whether the lesson says what is there in place of that, where the query looks."""
+    ground = lesson.query.ground
+    there = not (query.ground and ground) or nouns.same_thing(query.ground, ground)
+    named = lesson.value and lesson.query.attribute in (*_NAMING, "holding", "place", "other")
+    return bool(there and named) and nouns.concept(noun) in map(nouns.concept, lesson.mistaken)
 
 
 def name_in(lesson: Lesson) -> str:
@@ -39,7 +49,7 @@ def lasts(lesson: Lesson) -> bool:
 
 def asked_words(query: Query) -> tuple[str, ...]:
     """What a question that takes yes or no asks of its subject: "blue", or "red or blue"."""
-    if query.attribute not in ("state", "other") or query.ground:
+    if query.attribute not in ("state", "other", "hidden") or query.ground:
         return ()
     return tuple(each for each in key(query)[4:] if each not in ("was", "were"))
 
@@ -60,12 +70,24 @@ def _has_subject(lesson: Lesson, query: Query) -> bool:
 def _contents(lesson: Lesson, query: Query) -> str | None:
     """After "What is in the bottle? Ginger ale": "What drink is in it?"."""
     taught = lesson.query
-    there = query.relation == taught.relation and nouns.same_thing(query.ground, taught.ground)
-    if not (there and taught.attribute in _NAMING and lesson.value):
+    if not (lesson.value and taught.attribute in (*_NAMING, "place")):
         return None
-    if query.attribute in _NAMING and not query.says_more:
-        return lesson.value
-    return "yes" if takes_yes_or_no(query) and _has(query, lesson.value) else None
+    there = query.relation in (taught.relation, "") and nouns.same_thing(
+        query.ground, taught.ground
+    )
+    described = nouns.is_abstract(query.subject) and " " in query.subject  # the big metal thing
+    there |= described and set(query.subject.split()) <= set(taught.subject.split())
+    if not takes_yes_or_no(query):
+        return (
+            lesson.value if there and query.attribute in _NAMING and not query.says_more else None
+        )
+    if not (there or (words := words_of(query.text))[1:2] in _POINTING):  # Is that broccoli?
+        return None
+    if _has(query, lesson.value):
+        return "yes"
+    asked = query.subject if there else " ".join(words[2:]).strip(" ?")
+    another_room = taught.attribute == "place" and nouns.is_room(asked)
+    return "no" if another_room or replaces(lesson, asked, query) else None
 
 
 def _owner(lesson: Lesson, query: Query) -> str | None:
@@ -73,7 +95,8 @@ def _owner(lesson: Lesson, query: Query) -> str | None:
     mine = owner in ("my", "our") and not {"my", "our", "mine", "ours", "me"}.isdisjoint(
         words_of(query.text)
     )
-    named = mine or _has(query, owner.removesuffix("'s"))
+    who = owner.rpartition(" ")[2]  # Aunt Rosa's is Rosa's
+    named = mine or (who and query.owner.endswith(who)) or _has(query, who.removesuffix("'s"))
     if (
         named
         and takes_yes_or_no(query)
@@ -87,6 +110,8 @@ def _name(lesson: Lesson, query: Query) -> str | None:
     if not (name := name_in(lesson)):
         return None
     if query.attribute == "identity" and query.subject and not query.relation:
+        if nouns.is_name(name) and _has(query, name):  # Is it called Felix? Who is Felix?
+            return "yes" if takes_yes_or_no(query) else f"the {lesson.subject}"
         return name
     if query.attribute == "presence" and query.thing and not (query.past or query.ground):
         return "yes" if nouns.fully_names(query.subject, lesson.subject) else None
@@ -112,6 +137,8 @@ def _place(lesson: Lesson, query: Query) -> str | None:
 
 
 def _count(lesson: Lesson, query: Query) -> str | None:
+    if lesson.missing and lesson.value == "no" and query.attribute == "count":
+        return "0"
     if lesson.query.attribute != "count" or not lesson.value:
         return None
     if takes_yes_or_no(query) and (asked := numbers.number(query.text, vague=False)) is not None:
@@ -122,16 +149,21 @@ def _count(lesson: Lesson, query: Query) -> str | None:
 def _state(lesson: Lesson, query: Query) -> str | None:
     """What is not open is closed."""
     taught, asked = asked_words(lesson.query), asked_words(query)
-    if lesson.value not in ("yes", "no") or not asked:
+    if lesson.value not in ("yes", "no") or not asked or not _is_one_state(taught):
         return None
-    truths = {taught[0]: lesson.value == "yes"} if len(taught) == 1 else {}
+    truths = {taught[-1]: lesson.value == "yes"}
     for one, others in ontology.current().opposites.items():
-        if len(taught) == 1 and taught[0] in (one, *others):
-            first = (taught[0] == one) == (lesson.value == "yes")
+        if taught[-1] in (one, *others):
+            first = (taught[-1] == one) == (lesson.value == "yes")
             truths = {one: first, **dict.fromkeys(others, not first)}
     if "or" in asked:
         return next((each for each in asked if truths.get(each)), None)
-    return ("yes" if truths[asked[0]] else "no") if len(asked) == 1 and asked[0] in truths else None
+    return ("yes" if truths[asked[-1]] else "no") if asked[-1] in truths else None
+
+
+def _is_one_state(words: tuple[str, ...]) -> bool:
+    """ "open" or "switched on", but not "facing the door"."""
+    return len(words) == 1 or (len(words) == 2 and words[0].endswith("ed"))
 
 
 def _quality(lesson: Lesson, query: Query) -> str | None:
@@ -155,7 +187,8 @@ def _quality(lesson: Lesson, query: Query) -> str | None:
 def _same_words(lesson: Lesson, query: Query) -> str | None:
     """After "no, they are reading": "Are they reading?"."""
     told = lesson.kind == "answer" and lesson.query.attribute not in ("presence", "state")
-    return "yes" if told and takes_yes_or_no(query) and _has(query, lesson.value) else None
+    asked = takes_yes_or_no(query) and "or" not in words_of(query.text)
+    return "yes" if told and asked and _has(query, lesson.value) else None
 
 
 def _has(query: Query, phrase: str) -> bool:

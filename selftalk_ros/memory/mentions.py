@@ -45,8 +45,11 @@ def mistaken(wrong: Exchange, right: Exchange, behind: Sequence[Lesson]) -> list
     "No" to "Is the door open?" leaves the door where it is.
     """
     kept = {*sighted(right), *(wrong.query.presumed if wrong.query else ())}
-    named = [each for lesson in behind for each in lesson.mistaken] if behind else sighted(wrong)
-    return [each for each in named if each not in kept]
+    alone = wrong.fact.named if wrong.fact and len(wrong.fact.named) == 1 else ()
+    named = (
+        [e for lesson in behind for e in lesson.mistaken] if behind else [*sighted(wrong), *alone]
+    )
+    return [each for each in dict.fromkeys(named) if each not in kept]
 
 
 def mention_id(noun: str, view: int) -> int:

@@ -12,6 +12,7 @@ from selftalk_ros.core.frame import Box
 from selftalk_ros.core.query import Certainty, Details, Fact, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, numbers
+from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.language.understanding import Parser, key
 from selftalk_ros.language.understanding.tagger import split
 from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
@@ -147,8 +148,9 @@ class Answerer:
 
     def _options(self, attention: Attention, queries: Sequence[Query]) -> list[list[Answer]]:
         """For each question, the likely answers that can be said and are of the right kind."""
-        plain = [q.text for q in queries if q.attribute not in (*NOT_BY_LOOKING, "text")]
-        found = dict(zip(plain, attention.image.options(plain), strict=True))
+        seen = [q for q in queries if q.attribute not in (*NOT_BY_LOOKING, "text")]
+        plain = [q.text for q in seen]
+        found = dict(zip(plain, attention.image.options([*map(_plainly, seen)]), strict=True))
         for query in queries:
             if query.attribute == "text":
                 found[query.text] = self._read(attention, query)
@@ -166,7 +168,8 @@ class Answerer:
             image = EncodedImage(self._models, close_up(scene.frame.pixels, box))
         words = image.read(query.text)
         text = words.text.strip("\"' ") if words else ""
-        return [Answer(text, None)] if text else []
+        read = text and split(text)[:1] and split(text)[0][0] not in ("yes", "nothing")
+        return [Answer(text, None)] if read else []
 
     def _sayable(self, query: Query, options: Sequence[Answer]) -> list[Answer]:
         """Answers that mean the same are one, and as likely as all: "man" and "boy"."""
@@ -224,6 +227,8 @@ class Answerer:
                     fact = replace(fact, named=nouns.items(fact.value))
                 replies.append(Reply(query, fact, about, found, (noun,) * bool(noun), evidence))
         best = max(replies, key=lambda reply: reply.fact.confidence or 0.0, default=None)
+        if best and (taught := self._lessons.in_place_of(best.fact.value, query, scene)):
+            return Reply(query, taught, about)
         return best or replace(_unknown(query), about=about)
 
     def _named(self, query: Query, answer: str) -> str:
@@ -285,6 +290,13 @@ def is_beyond_its_colors(query: Query, scene: Scene) -> bool:
     phrases = {query.subject, query.ground, *query.presumed} - {""}
     words = {word for word, _, _ in split(query.text)} - {each.split()[-1] for each in phrases}
     return query.attribute == "color" or not nouns.COLORS.isdisjoint(words)
+
+
+def _plainly(query: Query) -> str:
+    """People have many ways to ask whether a thing is somewhere, and the answerer knows one."""
+    placed = query.attribute == "presence" and query.subject and query.ground
+    clear = not (query.says_more or nouns.is_abstract(query.subject))
+    return recollections.question(query) if placed and clear else query.text
 
 
 def _has_a_color(answer: str) -> bool:

@@ -14,6 +14,7 @@ from selftalk_ros.core.settings import Settings
 from selftalk_ros.core.text import validate_text
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import replies, small_talk
+from selftalk_ros.language.phrasing.sentences import CANNOT_TELL
 from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.language.understanding.questions import words_of
 from selftalk_ros.memory.entries import Entry, JournalError
@@ -61,16 +62,17 @@ class Conversation:
         self.dialogue.advance(scene)
         if request.kind == "correct":
             turns = [turn := self._correct(self._store.find(request.about), request.text)]
-        elif len(parts := self._parser.questions_in(request.text)) > 1:
+        elif request.kind != "watch" and len(parts := self._parser.parts(request.text)) > 1:
             turns = [self._reply(replace(request, text=each), scene) for each in parts]
-            turn = _together(request.text, turns)
+            turn = _together(turns)
         else:
             turns = [turn := self._reply(request, scene)]
-            if turn.stock and self._chat:
-                earlier = self.dialogue.turns
-                turn = self._chat.reply(turn, scene, self._store, earlier, self.settings, audience)
+        shared, earlier = all(map(_may_be_passed_on, turns)), self.dialogue.turns
+        if self._chat and shared and any(each.stock for each in turns):
+            turn = replace(turn, exchange=replace(turn.exchange, answer=""), stock=True)
+            turn = self._chat.reply(turn, scene, self._store, earlier, self.settings, audience)
         if turn.intent != "again":
-            self.dialogue.replied(turn.exchange, all(map(_may_be_passed_on, turns)))
+            self.dialogue.replied(turn.exchange, shared)
         self.dialogue.advance(scene)
         return turn
 
@@ -89,7 +91,7 @@ class Conversation:
             if found.fact.certainty == "absent" and self._store.unread:
                 raise SelfTalkError(self._store.unread)  # the journal may have it
             return found
-        refused = meaning.kind in ("request", "foreign")
+        refused = meaning.kind in ("request", "note", "foreign")
         if refused or meaning.intent in ("smalltalk", "open", "distress"):
             return Recollection(self._stock_reply(meaning, text), [], no_fact("other"))
         raise SelfTalkError(replies.NO_SEARCH)
@@ -138,6 +140,11 @@ class Conversation:
         meaning = self._interpreter.understand(
             text, last, dialogue.awaiting and request.kind == "tell"
         )
+        lesson = meaning.lesson if meaning.lesson and not meaning.lesson.query.text else None
+        amends = meaning.kind == "misfit" or (lesson and lesson.kind in ("answer", "wrong"))
+        if dialogue.after_a_note and amends:  # "no, at three" corrects the note, and not an answer
+            meaning = Meaning("other", "note")
+        dialogue.after_a_note = meaning.kind == "note"
         if unclear and (thing := chosen(text, unclear[1])) and self._is_a_choice(text, meaning):
             return self._act(unclear[0], text, last, scene, thing)
         if request.kind == "ask" and (meaning.kind == "unknown" or text.endswith("?")):
@@ -190,12 +197,9 @@ class Conversation:
             self._store.note((alarm := _alarm(meaning)).exchange, None)
             return alarm
         if meaning.intent == "again":
-            asked = (
-                e
-                for e in self.dialogue.contexts
-                if e.query.subject and nouns.head(e.query.subject) in words_of(text)
-            )
-            last = next(asked, last)  # Are you sure about the door?
+            words = set(words_of(text)) - {IT}  # Are you sure about the door?
+            asked = (e for e in self.dialogue.contexts if nouns.head(e.query.subject) in words)
+            last = next(asked, None if self.dialogue.chatted else last)
             said = last.exchange if last and meaning.kind != "repeat" else self.dialogue.said
             again = reply_to(text, replies.again(meaning.kind, said), scene)
             return Turn(again, "again")
@@ -205,10 +209,13 @@ class Conversation:
         return Turn(reply, meaning.intent, stock=meaning.kind in _FOR_A_CHAT_MODEL)
 
     def _stock_reply(self, meaning: Meaning, text: str) -> str:
-        return small_talk.reply(meaning.kind, text, self.settings.name, self._parser.embedder)
+        kind = "remark" if meaning.kind == "unknown" and meaning.confidence else meaning.kind
+        return small_talk.reply(kind, text, self.settings.name, self._parser.embedder)
 
     def _answer(self, query: Query, last: Context | None, scene: Scene | None) -> Turn:
         if scene and self._talker and not query.past and IT in (query.subject, query.ground):
+            if self.dialogue.chatted:  # only the chat model knows what it has just spoken of
+                return Turn(reply_to(query.text, CANNOT_TELL, scene), "question", stock=True)
             scene = self._talker.confirm(scene)
         if query.thing and scene:  # a taught name gives the map's id, and the scene has its own
             lasting_id, things = self._store.objects.lasting_id, (*scene.things, *scene.candidates)
@@ -229,6 +236,11 @@ class Conversation:
     ) -> Turn:
         if scene and self._talker and lesson.kind == "name":
             scene = self._talker.confirm(scene)
+        if lesson.query.text:  # it says what a thing is like, which no one had asked
+            asked = self._answer(lesson.query, last, scene or (last.scene if last else None))
+            if asked.failure or asked.exchange.certainty == "absent":
+                return asked
+            last = self.dialogue.last
         try:
             entry = self._teaching.entry(lesson, last, scene, thing)
         except UnclearError:
@@ -288,18 +300,20 @@ class Conversation:
         return Turn(about, "watch", watch=watch.id)
 
 
-def _together(text: str, turns: Sequence[Turn]) -> Turn:
-    """The one reply to a sentence with several questions."""
+def _together(turns: Sequence[Turn]) -> Turn:
+    """The one reply to a sentence with several parts."""
     exchanges = [each.exchange for each in turns]
+    asked = [each.exchange for each in turns if each.intent in ("question", "recall")]
     last = replace(
         exchanges[-1],
-        question=text,
+        question=" ".join(each.question for each in exchanges),
         answer="; ".join(each.answer for each in exchanges),
-        utterance=replies.together(exchanges),
+        utterance=replies.together(exchanges, asked),
         lessons=tuple({lesson for each in exchanges for lesson in each.lessons}),
         things=tuple(dict.fromkeys(thing for each in exchanges for thing in each.things)),
     )
-    return replace(turns[-1], exchange=last)
+    failure = next((each.failure for each in turns if each.failure), "")
+    return replace(turns[-1], exchange=last, failure=failure, stock=False)
 
 
 def _may_be_passed_on(turn: Turn) -> bool:

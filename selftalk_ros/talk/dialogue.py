@@ -52,6 +52,8 @@ class Dialogue:
         """The latest replies to a person that a chat model may be shown."""
         self.awaiting = False
         """It has asked a person something."""
+        self.after_a_note = False
+        """A person has just told it something of which it keeps no note."""
         self.alarm: Context | None = None
         """Its "Are you all right?", which no reply that is under way may push aside."""
         self.unclear: tuple[Meaning, tuple[Thing, ...]] | None = None
@@ -73,6 +75,11 @@ class Dialogue:
     def last(self) -> Context | None:
         return next(iter(self.contexts), None)
 
+    @property
+    def chatted(self) -> bool:
+        """Whether its latest words were a chat model's."""
+        return bool(self.said and self.said.fact and not self.said.query)
+
     def context(self, entry: Entry, scene: Scene | None) -> Context:
         query = entry.exchange.query or self._parser.query(entry.exchange.question)
         return Context(entry, scene, query)
@@ -82,6 +89,7 @@ class Dialogue:
         earlier = self._topics[:1] if self._fresh else ()
         self._topics, self._remarks = (self.context(entry, scene), *earlier) if entry else (), ()
         self.awaiting, self._fresh, self._since = awaiting, True, None
+        self.after_a_note = False
 
     def note(self, exchange: Exchange, scene: Scene | None, awaiting: bool = False) -> None:
         """Stores it, and turns to it."""
@@ -89,7 +97,7 @@ class Dialogue:
 
     def remark(self, entry: Entry, scene: Scene) -> None:
         """One of the robot's own. An urgent one is put to the person."""
-        self.said = entry.exchange
+        self.said, self.after_a_note = entry.exchange, False
         if entry.exchange.cause in URGENT:
             self.alarm = self.context(entry, scene)
         elif entry.exchange.cause == "watch":

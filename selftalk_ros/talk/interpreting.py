@@ -12,14 +12,16 @@ from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing.events import ARE_YOU_ALL_RIGHT
 from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.talk.dialogue import Context
-from selftalk_ros.talk.references import is_person, topic
+from selftalk_ros.talk.references import called, is_person, topic
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
 
 SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
-_OF_A_PET = {"he": "it", "she": "it", "him": "it", "his": "its"}
-_HER = re.compile(r"\bher\b(?= \w)", re.IGNORECASE)
+_HE_OR_SHE = re.compile(r"\b(?:s?hes?|him|his|her)\b", re.IGNORECASE)
+_WHO_IS = re.compile(r"(?i).*\bwh(o|at)('?s| is) +(again)?\W*")
+_NO_NOUNS = nouns.PREPOSITIONS | nouns.DETERMINERS | {"and", "or", "if", "off", "up", "down", "now"}
+_HER = re.compile(rf"\bher\b(?= (?!(?:{'|'.join(_NO_NOUNS)})\b)\w)", re.IGNORECASE)
 
 
 class Interpreter:
@@ -30,7 +32,7 @@ class Interpreter:
 
     def understand(self, text: str, last: Context | None, expected: bool = False) -> Meaning:
         """Where a correction is `expected`, less certain words are taken for one."""
-        query, about = (last.query, topic(last.exchange)) if last else (None, None)
+        query = last.query if last else None
         meaning = self._parser.understand(text, query)
         if meaning.intent == "distress":
             return meaning
@@ -38,21 +40,29 @@ class Interpreter:
             reply = self._parser.understand(text, Query(ARE_YOU_ALL_RIGHT, "state")).lesson
             if reply in (Lesson("wrong"), Lesson("answer", "no")):
                 return Meaning("distress", "distress")
-            if reply or meaning.kind == "unknown":
+            if reply or meaning.intent == "other":
                 return Meaning("smalltalk", "agreement" if reply else "concern")
-        if named := self._of_a_named_thing(text, last):
+        pet, plainer = _pet(last), _with_nouns(text, last) if last else text
+        if named := self._of_a_named_thing(plainer, last):
             return named
-        if meaning.query and meaning.named and not self._is_taught(meaning.query.subject):
+        untaught = meaning.query and not self._is_taught(meaning.query.subject)
+        if meaning.named and (untaught or (pet and meaning.kind == "watch")):
             return Meaning("other", "stranger")
-        if last and (meaning.query or meaning.watch) and meaning.kind != "unwatch":
-            plainer = self._parser.understand(_with_nouns(text, last), query)
-            meaning = plainer if plainer.query or plainer.watch else meaning
-        if about and about.is_an_animal and not meaning.lesson and not text.endswith("?"):
-            as_a_thing = self._parser.understand(_as_a_thing(text), query)
-            meaning = as_a_thing if as_a_thing.lesson else meaning
+        personal = _HE_OR_SHE.search(text)
+        if meaning.query or meaning.kind == "watch" or (pet and personal):
+            clearer = self._parser.understand(plainer, query)
+            taught = clearer.lesson and pet and personal and meaning.kind != "note"
+            asked = (clearer.query or clearer.watch) and (meaning.query or meaning.watch)
+            meaning = clearer if taught or asked else meaning
+        if (
+            (lesson := meaning.lesson)
+            and personal
+            and not (pet or lesson.subject or _is_alone(last))
+        ):
+            meaning = Meaning("other", "introduction") if nouns.is_name(lesson.value) else meaning
         if query and query.past and not expected:  # "cat" is the next search, and no correction
             meaning = self.as_a_search(text, meaning)
-        doubtful = meaning.kind in ("unknown", "agreement", "request")
+        doubtful = meaning.kind in ("unknown", "agreement", "request", "note")
         if expected and doubtful and (lesson := self._parser.correction(text, query)):
             return Meaning("teach", "lesson", lesson=lesson)
         return meaning
@@ -79,7 +89,7 @@ class Interpreter:
         for lesson in reversed([*self._store.lessons()]):
             if not (lesson.kind == "name" and lesson.subject and nouns.is_name(lesson.value)):
                 continue
-            parts = re.split(rf"\b{re.escape(lesson.value)}\b", text, flags=re.IGNORECASE)
+            parts = re.split(rf"(?i)\b(?:the |my |our )?{re.escape(lesson.value)}\b", text)
             if len(parts) == 1:
                 continue
             reworded = f"the {lesson.subject}".join(parts)
@@ -87,6 +97,9 @@ class Interpreter:
             thing = self._store.objects.lasting_id(lesson.object_id)
             query, watch = meaning.query, meaning.watch
             if query and nouns.same_thing(query.subject, lesson.subject):
+                who = _WHO_IS.fullmatch("".join(parts))
+                if who or (query.attribute == "identity" and not query.relation):
+                    query = Query(text, "identity", query.subject)  # which the lesson answers
                 return replace(meaning, query=replace(query, thing=thing))
             if watch and nouns.same_thing(watch.subject, lesson.subject):
                 return replace(meaning, watch=replace(watch, object_id=thing))
@@ -95,23 +108,36 @@ class Interpreter:
         return None
 
 
+def _is_alone(last: Context | None) -> bool:
+    """No person is in view."""
+    return not (last and last.scene and called(PERSON, last.scene.things))
+
+
+def _pet(last: Context | None) -> str:
+    """The animal that "he" or "she" would be: the one spoken of, or any if no person is there."""
+    if not last:
+        return ""
+    about = topic(last.exchange)
+    if about and (about.is_an_animal or is_person(about.noun)):
+        return about.noun * about.is_an_animal
+    seen = (*last.exchange.things, *(last.scene.things if last.scene and _is_alone(last) else ()))
+    owner = last.query.owner.removeprefix("the ").removesuffix("'s")
+    animals = (
+        each for each in (owner, *(e.label for e in seen)) if nouns.same_thing("animal", each)
+    )
+    return next(animals, "") * _is_alone(last)
+
+
 def _with_nouns(text: str, last: Context) -> str:
     """Puts nouns for the pronouns that the parser would take for a person's. A cat is "she"."""
-    about, things = topic(last.exchange), last.scene.things if last.scene else ()
-    if about is None or is_person(about.noun):
-        return text
-    the, alone = f"the {about.noun}", all(each.label != PERSON for each in things)
-    meant = {"its": f"{the}'s"}
-    if alone or nouns.is_plural(about.noun):
-        meant |= dict.fromkeys(("they", "them"), f"the {nouns.plural(about.noun)}")
-    pets = [each.label for each in things if alone and nouns.same_thing("animal", each.label)]
-    if pet := about.noun if about.is_an_animal else next(iter(pets), ""):
-        meant |= dict.fromkeys(("he", "she", "him"), f"the {pet}") | {"his": f"the {pet}'s"}
-    text = _HER.sub("his", text) if pet else text
+    meant = {}
+    if (about := topic(last.exchange)) and not is_person(about.noun):
+        meant["its"] = f"the {about.noun}'s"
+        if nouns.is_plural(about.noun) or _is_alone(last):
+            many = "animals" if about.is_an_animal else nouns.plural(about.noun)
+            meant |= dict.fromkeys(("they", "them"), f"the {many}")
+    if pet := _pet(last):
+        meant |= dict.fromkeys(("he", "she", "him", "her"), f"the {pet}")
+        meant |= dict.fromkeys(("his", "hes", "shes"), f"the {pet}'s")
+        text = _HER.sub("his", text)
     return re.sub(r"\w+", lambda word: meant.get(word[0].lower(), word[0]), text)
-
-
-def _as_a_thing(text: str) -> str:
-    """A lesson names no noun: "her name is Luna" is "its name is Luna"."""
-    text = _HER.sub("his", text)
-    return re.sub(r"\w+", lambda word: _OF_A_PET.get(word[0].lower(), word[0]), text)

@@ -16,6 +16,7 @@ from selftalk_ros.core.query import IT, Fact, Lesson, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import key
+from selftalk_ros.memory.inference import replaces
 from selftalk_ros.memory.lessons import taught
 from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.thumbnail import Thumbnail
@@ -58,6 +59,13 @@ class Lessons:
             return not another and self._same_view(scene, lesson)
 
         return self._store.lessons().answer(query, is_about, holds)
+
+    def in_place_of(self, answer: str, query: Query, scene: Scene) -> Fact | None:
+        """Told that the water is lemonade, it says so whatever question would get "water"."""
+        for lesson in reversed([*self._store.lessons()]):
+            if replaces(lesson, answer, query) and self._same_view(scene, lesson):
+                return taught(query, lesson.value, lesson.id)
+        return None
 
     def presence(self, noun: str, scene: Scene) -> Fact | None:
         """None if nothing was taught. A thing that was denied is `absent`."""

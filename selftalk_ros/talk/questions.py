@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.language import nouns
-from selftalk_ros.language.phrasing import replies
+from selftalk_ros.language.phrasing import recollections, replies
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.memory.recall.answers import Recollection
-from selftalk_ros.talk.references import called
+from selftalk_ros.talk.lessons import Lessons
+from selftalk_ros.talk.references import called, is_person
 from selftalk_ros.talk.request import Turn, no_fact, refusal, reply_to
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from selftalk_ros.talk.loop import Talker
 
 _OPEN = ("description", "change", "identity", "presence", "count", "place")  # need name no thing
+_NOT_FOR_CHAT = ("personal", "owner", "distance")  # a better look would not settle these
 _DECLINED = ("personal", "hidden")
 
 
@@ -26,27 +28,38 @@ class Questions:
     """With no talker, it answers from memory alone. It stores nothing."""
 
     def __init__(self, talker: Talker | None, store: MemoryStore) -> None:
-        self._talker, self._store = talker, store
+        self._talker, self._store, self._lessons = talker, store, Lessons(store)
 
     def answer(self, query: Query, scene: Scene | None) -> Turn:
         seeks = query.attribute in ("location", "distance") and query.subject not in ("", IT)
         if scene is None and self._talker and not (query.past or seeks):
             return refusal(query.text, replies.NOTHING_TO_SEE, None, "question")
-        if scene is None or self._talker is None or query.past:
+        if scene is None or self._talker is None:
             return _recollected(query, self.remember(query, scene), scene)
-        told = (e.subject for e in self._store.lessons() if e.kind == "fact" and query.ground)
-        kept = any(nouns.same_thing(query.subject, each) for each in told)  # Is it in the porch?
+        if query.past:
+            return self._look_back(query, scene, self._talker)
+        told = self._told(query)
+        kept = told and query.subject and query.attribute in ("presence", "state")
         found = self._elsewhere(query, scene) if seeks or kept else None
         if found and (found.fact.source == "person" or not called(query.subject, scene.candidates)):
             return _recollected(query, found, scene)
         exchange = self._talker.reply(scene, query)
-        guessed = exchange.fact is not None and exchange.fact.source == "model"
+        source = exchange.fact.source if exchange.fact else ""
+        doubted = source == "model" and exchange.certainty == "unsure" and exchange.confidence
+        guessed = source == "model" and "where" in query.text.lower()  # and not "on what"
         unseen = exchange.certainty == "absent" or scene.flaw
         if seeks and (unseen or guessed):  # a guess would be a second place beside the map's
             found = found or self.remember(query, scene)
             if found.fact.certainty in ("sure", "unsure") and (unseen or found.has_a_place):
                 return _recollected(query, found, scene)
-        return Turn(exchange, "question")
+        if told and (not exchange.answer or (doubted and not query.subject)):
+            return _recollected(told, self.remember(told, scene), scene)
+        if doubted and self._talker.chat:  # which sees better, so the guess is not kept
+            fact = no_fact(query.attribute)
+            exchange = reply_to(query.text, phrasing.CANNOT_TELL, scene, query, fact)
+        beyond_it = exchange.certainty == "unknown" and query.attribute not in _NOT_FOR_CHAT
+        taught = source == "person"
+        return Turn(exchange, "question", stock=beyond_it and not (taught or scene.flaw))
 
     def remember(self, query: Query, scene: Scene | None, limit: int = 0) -> Recollection:
         """Any thread may call this one."""
@@ -61,6 +74,29 @@ class Questions:
         else:
             return self._store.recall(replace(query, past=True), limit, scene)
         return Recollection(why_not, [], no_fact(query.attribute))
+
+    def _told(self, query: Query) -> Query | None:
+        """Where a thing is, if a person has said so and the query names the thing or the place."""
+        for lesson in reversed(self._store.lessons().standing.values()):
+            place = query.attribute == "identity" and nouns.same_thing(query.ground, lesson.value)
+            named = (query.subject, *query.presumed * (query.attribute == "location"))
+            thing = any(nouns.same_thing(each, lesson.subject) for each in named)
+            if lesson.kind == "fact" and (place or thing):
+                return lesson.query
+        return None
+
+    def _look_back(self, query: Query, scene: Scene, talker: Talker) -> Turn:
+        """ "Have you seen my coat?" may be about something that it has yet to notice."""
+        found, now = self.remember(query, scene), replace(query, past=False)
+        if found.fact.source != "person" and not query.period and self._lessons.answer(now, scene):
+            return Turn(talker.reply(scene, now), "question")  # What did I say that was?
+        sought = query.attribute in ("presence", "location") and not (query.period or query.ground)
+        there = called(query.subject, (*scene.things, *scene.candidates))
+        if sought and there and found.fact.certainty == "absent" and not is_person(query.subject):
+            exchange = talker.reply(scene, replace(now, text=recollections.question(now)))
+            if exchange.answer:
+                return Turn(exchange, "question")
+        return _recollected(query, found, scene)
 
     def _elsewhere(self, query: Query, scene: Scene) -> Recollection | None:
         """What memory has of a thing that is not among those in view."""

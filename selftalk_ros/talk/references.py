@@ -12,6 +12,7 @@ from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, ontology
+from selftalk_ros.language.phrasing import recollections
 
 FURNITURE = 0.2  # how much less a thing stands out for being what others stand on
 NAMED = 4.0  # and how much more for having been given a name
@@ -123,7 +124,10 @@ def topic(exchange: Exchange) -> Focus | None:
         if thing := next(iter(called(first, others) or others), None):
             return Focus(thing.label, thing)
         return Focus(first)
-    if (noun := query.subject or query.ground) in ("", IT):
+    noun = query.subject or query.ground
+    if is_person(noun) and (query.ground or exchange.certainty == "absent"):  # who is no "it"
+        noun = "" if nouns.is_room(query.ground) else query.ground
+    if noun in ("", IT):
         return Focus(thing.label, thing) if (thing := prominent(exchange.things)) else None
     return Focus(noun, prominent(called(noun, exchange.things)), query.owner)
 
@@ -158,6 +162,9 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
             else query.attribute
         )
         query = replace(query, attribute=attribute, relation="", ground="", presumed=presumed)
+    if scene and scene.room:  # Is the kitchen clean?
+        presumed = tuple(e for e in query.presumed if not nouns.same_thing(e, scene.room))
+        query = replace(query, presumed=presumed)
     if (
         query.attribute in ("location", "count", "color")
         and not (query.subject or query.ground)
@@ -177,6 +184,12 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
         query = replace(query, subject=IT)
     if found and IT in (query.subject, query.ground):
         text, replaced = _PRONOUN.subn(lambda _: f"the {found.noun}", query.text, count=1)
+        if (
+            not replaced
+            and query.subject == IT
+            and query.attribute in ("location", "color", "count")
+        ):
+            text, replaced = recollections.question(replace(query, subject=found.noun)), 1
         query = replace(query, text=text)
         if replaced and query.attribute not in ("presence", "count"):
             query = replace(query, presumed=(*query.presumed, found.noun))

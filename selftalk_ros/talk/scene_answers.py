@@ -18,6 +18,7 @@ from selftalk_ros.talk.references import called
 
 MOST_NAMED = 3  # kinds of thing in one answer
 LEAST_TOGETHER = 0.88  # a list ends before the chance that all of it is there falls below this
+DESCRIBED = 5, 0.6  # the same two, for a person who asks what there is to see
 LIKELY = 0.8  # confidence from which a thing may be named alone, or makes a plural
 CLEARLY = 0.85  # confidence from which a thing is counted, or asked about
 MANY = 3  # a count that may be short is given, as "at least", from here on
@@ -104,7 +105,9 @@ def _subjects(query: Query, scene: Scene) -> tuple[Thing, ...]:
     return things_called(query.subject, scene, query.thing)
 
 
-def _listing(things: Iterable[Thing], most: int = MOST_NAMED) -> Finding | None:
+def _listing(
+    things: Iterable[Thing], most: int = MOST_NAMED, least: float = LEAST_TOGETHER
+) -> Finding | None:
     """The most salient kinds, as far as they can be vouched for together."""
     kinds: dict[str, list[Thing]] = {}
     for thing in sorted(things, key=salience, reverse=True):
@@ -112,10 +115,7 @@ def _listing(things: Iterable[Thing], most: int = MOST_NAMED) -> Finding | None:
     chances = {name: max(each.confidence for each in kind) for name, kind in kinds.items()}
     names: list[str] = []
     for name in kinds:
-        if (
-            len(names) < most
-            and math.prod(map(chances.__getitem__, [*names, name])) >= LEAST_TOGETHER
-        ):
+        if len(names) < most and math.prod(map(chances.__getitem__, [*names, name])) >= least:
             names.append(name)
     names = names or sorted(kinds, key=chances.__getitem__)[-1:]
     if not names:
@@ -138,7 +138,9 @@ def _counted(name: str, things: Sequence[Thing]) -> str:
 
 def _description(query: Query, scene: Scene) -> Finding | None:
     in_a_room = not query.ground or nouns.is_room(query.ground)
-    return _listing(scene.things) if in_a_room else _identity(query, scene)
+    if not in_a_room:
+        return _identity(query, scene)
+    return _listing(scene.things) if query.own else _listing(scene.things, *DESCRIBED)
 
 
 def _identity(query: Query, scene: Scene) -> Finding | None:
@@ -159,6 +161,14 @@ def _identity(query: Query, scene: Scene) -> Finding | None:
     listing = _listing(each for each in related if each.label != label)
     chance = max(each.confidence for each in grounds)
     return listing and replace(listing, probability=listing.probability * chance)
+
+
+def _kinds(query: Query, scene: Scene) -> Finding | None:
+    """ "What appliances can you see?"."""
+    kind = nouns.concept(query.subject)
+    things = [each for each in called(kind, scene.things) if nouns.concept(each.label) != kind]
+    several = nouns.is_plural(query.subject) and not (query.own or query.ground)
+    return _listing(things, *DESCRIBED) if several else None
 
 
 def _room(query: Query, scene: Scene) -> Finding | None:
@@ -218,6 +228,7 @@ def _distance(query: Query, scene: Scene) -> Finding | None:
 _FINDERS: dict[str, Callable[[Query, Scene], Finding | None]] = {
     "description": _description,
     "identity": _identity,
+    "kind": _kinds,
     "place": _room,
     "presence": _presence,
     "count": _count,

@@ -77,12 +77,19 @@ class Teaching:
     def _name(
         self, lesson: Lesson, last: Context | None, now: Scene | None, thing: Thing | None
     ) -> Entry:
-        thing, scene = (thing, now) if thing else self._pointed_at(lesson.subject, last, now)
+        meant, proper = lesson.subject, nouns.is_name(lesson.value)
+        labels = {each.label for each in (*now.things, *now.candidates)} if now else set()
+        if nouns.is_abstract(meant) and nouns.head(lesson.value) in labels:
+            meant = nouns.head(lesson.value)  # The white thing is my keyboard.
+        elif proper and not (meant or last) and nouns.best_match("animal", labels):
+            meant = "animal"
+        thing, scene = (thing, now) if thing else self._pointed_at(meant, last, now)
         if scene is None:
             raise SelfTalkError(replies.NOTHING_TO_NAME)
         if not (thing or lesson.subject) and _may_mean_a_person(last, scene):
             raise SelfTalkError(replies.NO_NAMES_OF_PEOPLE)
-        said = "" if nouns.is_abstract(lesson.subject) else lesson.subject
+        vague = nouns.is_abstract(lesson.subject) or (thing and lesson.subject == "animal")
+        said = "" if vague else lesson.subject
         subject, name = said or (thing.label if thing else ""), lesson.value
         earlier = next((e for e in self._store.lessons() if thing and e.id in thing.lessons), None)
         only_whose = lesson.owner and name in (lesson.owner, f"{lesson.owner} {lesson.subject}")

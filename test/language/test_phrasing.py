@@ -40,6 +40,10 @@ def test_an_unsure_answer_is_hedged():
     assert spoken("identity", "cup", certainty="unsure").lower() in hedges
 
 
+def test_an_unsure_no_is_plain_english():
+    assert spoken("state", "no", certainty="unsure") == "No, I don't think so."
+
+
 @pytest.mark.parametrize(
     ("question", "past"),
     [

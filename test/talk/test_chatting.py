@@ -92,6 +92,28 @@ def test_it_is_told_the_view_the_memories_the_talk_and_its_persona(robot, say, s
     assert say("say that again").exchange.utterance == turn.exchange.utterance
 
 
+def test_it_gets_a_question_that_the_answerer_cannot_settle_unless_about_a_person(say, server):
+    assert say("how old is she?").exchange.utterance == WHY_NOT["personal"]
+    assert not server.requests
+    assert say("What is in the cup?").exchange.utterance == "An omelette. It is quick."
+
+
+def test_it_takes_the_place_of_a_guess_and_of_what_follows_from_that(server):
+    answers = {"What color is the cup?": ("red", 0.9), "Is the cup full?": ("yes", 0.3)}
+    chat = Server(read_preset(server.url).chat, None)
+    robot = pipeline(replace(scripted(answers, ["cup"]), chat=chat))
+    scene = scene_with(robot, thing("cup", (0.1, 0.2, 0.3, 0.8)))
+    texts = ("What color is the cup?", "Is the cup full?", "What color is it?")
+    said = [robot.conversation.reply(Request(each), scene).exchange.utterance for each in texts]
+    assert said == ["Red.", *["An omelette. It is quick."] * 2]
+    assert [each.exchange.answer for each in robot.store.recent] == ["red", ""]
+
+
+def test_a_line_of_several_questions_is_passed_on_whole(say, server):
+    assert say("What color is the cup? What is in the cup?").exchange.answer.startswith("An ome")
+    assert "What color is the cup? What is in" in json.dumps(server.requests[0].body["messages"])
+
+
 def test_of_many_memories_it_gets_those_that_bear_on_the_question(say, server, monkeypatch):
     monkeypatch.setattr("selftalk_ros.talk.chatting.LIMITS", replace(LIMITS, memories=1))
     for fact in ("keys are in the basket", "eggs are in the fridge", "hat is on the hook"):

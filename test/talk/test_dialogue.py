@@ -7,6 +7,7 @@ from fakes import exchange_about, photo, thing
 from sofa_robot import Robot
 
 from selftalk_ros.core.query import Query
+from selftalk_ros.language.phrasing.sentences import WHY_NOT
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_a_pet_gets_a_name_that_works_as_a_noun(robot):
     robot.says("is there a cat", "his name is Felix")
     assert robot.says("what is the cat called") == "Felix."
     assert robot.answers("where is felix") == "on the sofa"
-    assert robot.says("tell me if Felix leaves") == "I'll tell you when the cat leaves."
+    assert robot.says("tell me if Felix leaves") == "I'll tell you when the cat moves or leaves."
 
 
 def test_two_questions_in_a_sentence_get_two_answers(robot):
@@ -152,3 +153,72 @@ def test_a_remark_on_people_does_not_make_the_question_after_it_personal(robot):
 
 def test_a_vague_thing_that_memory_cannot_look_for_is_left_to_the_view(robot):
     assert robot.turn("where is the big thing").intent == "question"
+
+
+def test_the_answerer_gets_the_question_without_the_chat_around_it(robot):
+    exchange = robot.turn("Hi, I'm at the shop. So is the door open? I always forget.").exchange
+    assert (exchange.question, exchange.answer) == ("is the door open?", "no")
+
+
+def test_a_line_may_hold_lessons_and_questions(robot):
+    robot.turn("My keys are in the basket and my wallet is in the car.")
+    assert robot.taught == ["in the basket", "in the car"]
+    said = robot.says("That backpack is Ravi's. What color is the sofa?")
+    assert said == "Ravi's backpack, then. Tan."
+
+
+def test_a_cry_for_help_is_not_lost_in_a_line_of_several_parts(robot):
+    assert robot.turn("Where is my inhaler? Can you call an ambulance?").intent == "distress"
+
+
+def test_a_thing_that_was_moved_needs_no_second_naming(robot):
+    robot.says("my keys are in the basket", "no sorry, I moved them, they're in the car")
+    assert robot.taught == ["in the car"] and "in the car" in robot.says("where are my keys")
+
+
+def test_it_is_the_place_and_not_the_person_who_was_not_there(robot):
+    assert robot.answers("is anyone on the sofa", "what color is it") == "tan"
+
+
+def test_he_is_the_pet_whatever_was_spoken_of_last(robot):
+    robot.see(photo("chelsea"), robot.sofa, thing("cat", (0.35, 0.3, 0.65, 0.6)))
+    assert robot.says("what color is the sofa", "he's called Biscuit").startswith(
+        "So that cat is B"
+    )
+    assert robot.says("what color is the sofa", "what's his name") == "Biscuit."
+    assert "don't know that name" in robot.says("tell me when Noor gets down")
+
+
+def test_her_name_is_not_that_of_the_thing_that_she_holds(robot):
+    robot.see(photo("astronaut"), robot.backpack, thing("person", (0.2, 0.0, 0.8, 1.0)))
+    robot.says("what color is the backpack", "her name is Noor", "that's my roommate Jiwoo")
+    assert not robot.taught
+
+
+def test_it_keeps_how_an_owner_is_related_and_not_what_they_are_like(robot):
+    assert robot.says("the backpack is my brother's", "whose backpack is it") == "Your brother's."
+    assert robot.says("the sofa is my diabetic aunt's", "whose sofa is it") == "The person's."
+
+
+def test_it_sees_someone_and_not_who(robot):
+    robot.see(photo("astronaut"), thing("person", (0.2, 0.0, 0.8, 1.0)))
+    assert robot.says("can you see my daughter") == "I can see someone, but I cannot tell who."
+
+
+def test_what_is_in_view_is_not_told_of_as_past(robot):
+    assert robot.says("have you seen my backpack").endswith("I can see a backpack on the sofa.")
+    robot.see(photo("rocket"))
+    assert "I saw a backpack" in robot.says("have you seen my backpack")
+
+
+def test_what_is_told_of_a_person_is_declined_though_no_one_is_there(robot):
+    assert robot.says("my son is allergic to kiwi") == WHY_NOT["personal"]
+
+
+def test_a_kind_of_thing_is_listed(robot):
+    robot.see(photo("coffee"), robot.sofa, robot.backpack, thing("chair", (0.0, 0.0, 0.3, 0.3)))
+    assert robot.says("what seats can you see") == "A sofa and a chair."
+
+
+def test_a_watch_is_read_back_in_plain_english(robot):
+    assert "opening the fridge" in robot.says("tell me if someone opens the fridge")

@@ -281,3 +281,33 @@ def test_a_colour_outlasts_the_name_by_which_it_was_taught(robot, tmp_path):
 def test_what_follows_from_a_lesson_holds_too(robot, lesson, answers):
     robot.says(*lesson)
     assert {question: robot.answers(question) for question in answers} == answers
+
+
+def test_it_learns_what_a_thing_is_like_without_being_asked_first(robot):
+    assert robot.says("the sofa is dark green") == "Oh, dark green. Thank you."
+    assert robot.answers("what colour is the couch") == "dark green"
+    assert robot.says("the tractor is blue") == "I don't see a tractor."
+    robot.says("her hair is red")
+    assert robot.taught == ["dark green"]
+
+
+def test_what_it_took_a_thing_for_is_no_longer_said_of_it(robot):
+    robot.says("what is in the cup", "no, it's lemonade")
+    assert robot.answers("is there tea in the cup") == "no"
+    assert robot.answers("what is in my cup") == "lemonade"
+
+
+def test_a_name_can_be_asked_about(robot):
+    robot.says("the backpack is called Rosie")
+    assert robot.says("what is Rosie") == "The backpack."
+    assert robot.says("is the backpack called Rosie") == "Yes."
+
+
+def test_where_a_thing_is_kept_answers_what_is_kept_there(robot):
+    robot.says("the placemats are in the sideboard")
+    assert "the placemats are in the sideboard" in robot.says("what's in the sideboard")
+
+
+def test_a_state_holds_in_other_words(robot):
+    robot.says("is the door open", "yes it is")
+    assert robot.answers("is the door really shut") == "no"

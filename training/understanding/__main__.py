@@ -56,7 +56,8 @@ def train(out: Path, scale: float, after: tuple[Path, ...], seed: int) -> None:
     def epoch(number: int) -> list[Example]:
         drawn = [each for each in sentences if chance.random() < scale] + new * REPEATS
         examples = from_templates(EPOCHS * seed + number, TEMPLATES * scale)
-        examples += [natural.example(each, grammar, chance) for each in drawn]
+        chatty = natural.with_asides(drawn, chance)
+        examples += [natural.example(each, grammar, chance) for each in chatty]
         return [each for each in examples if each.words and plain(each.words) not in held_out]
 
     epochs = [epoch(number) for number in range(1 if after else EPOCHS)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from selftalk_ros.core.errors import SelfTalkError
@@ -18,6 +18,7 @@ from training.understanding.grammar import Example, Grammar
 FOLDER = Path(__file__).with_name("sentences")
 # How often a sentence loses its punctuation or apostrophes, and a marked thing or name is another.
 WITHOUT_PUNCTUATION, WITHOUT_APOSTROPHES, SWAPPED = 0.4, 0.1, 0.3
+WITH_AN_ASIDE, ASIDE = 0.12, 8  # how often it gets a remark beside it, of at most so many words
 MARKED = (*tagger.ASKING, *tagger.TEACHING, "watch", "unwatch")
 
 _MARK = re.compile(r"\{(\w+)(?::(\w+))? ([^{}]+)\}")
@@ -60,6 +61,17 @@ def read_sentences(files: Sequence[Path] = ()) -> Iterator[Sentence]:
                     f"{file}, line {number}: it needs a label of {FOLDER / 'README.md'}, a tab "
                     "and a sentence, with only the marks that are listed there."
                 )
+
+
+def with_asides(sentences: Sequence[Sentence], chance: random.Random) -> Iterator[Sentence]:
+    """People chat as they ask, so some get a remark that changes nothing before or after them."""
+    remarks = (each.text.rstrip(".!?") for each in sentences if each.act == "unknown")
+    asides = [each for each in remarks if len(each.split()) <= ASIDE]
+    for each in sentences:
+        if asides and len(each.text.split()) > 3 and chance.random() < WITH_AN_ASIDE:
+            aside, ended = chance.choice(asides), each.marked + "." * (each.marked[-1] not in ".!?")
+            each = replace(each, marked=chance.choice([f"{aside}. {ended}", f"{ended} {aside}"]))
+        yield each
 
 
 def example(sentence: Sentence, grammar: Grammar, chance: random.Random) -> Example:

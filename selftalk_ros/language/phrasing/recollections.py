@@ -35,7 +35,8 @@ _DEEDS = {
 }
 _QUESTIONS = {
     "location": "Where {be} {the}?",
-    "presence": "{Be} there {a}?",
+    "presence": "{Be} there {a}{there}?",
+    "count": "How many {nouns} are there?",
     "identity": "What is that?",
     "color": "What color {be} {the}?",
     "material": "What {be} {the} made of?",
@@ -55,6 +56,8 @@ def question(query: Query) -> str:
     noun = "thing" if query.subject in ("", IT) else query.subject
     be, whose = nouns.be(noun), owners.turned(query.owner) or "the"
     forms = {"noun": noun, "the": f"{whose} {noun}", "a": nouns.with_article(noun)}
+    there = query.ground and f" {query.relation or 'at'} the {query.ground}"
+    forms |= {"nouns": nouns.plural(noun), "there": there}
     return _QUESTIONS[query.attribute].format(be=be, Be=be.title(), **forms)
 
 
@@ -196,6 +199,9 @@ def _seen(query: Query, seen: found.Seen) -> tuple[str, ...]:
         return answer, said, f"that is the closest to {nouns.with_article(query.subject)}"
     if seen.fit == "elsewhere":
         return answer, f"not {query.relation} the {query.ground}, that I remember", said
+    if seen.in_view and query.attribute in ("presence", "location") and not query.period:
+        saw, when = "I can see" if seen.sure else "I think I can see", "now"
+        said = f"{saw} {what} {at}"
     if query.attribute in ("location", "distance", "place") and (at or way):
         same = nouns.concept(query.subject) == nouns.concept(seen.thing.name or seen.thing.label)
         it = "it" if same and not nouns.is_plural(query.subject) else what

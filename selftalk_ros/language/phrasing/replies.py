@@ -122,11 +122,14 @@ def about(query: Query, read_back: Exchange) -> str:
     return f"{sentences.question(query.text)} {read_back.utterance}"
 
 
-def together(answers: Sequence[Exchange]) -> str:
-    """Each after its question, so that it is clear which is which."""
-    return " ".join(
-        f"{sentences.question(owners.turned(e.question))} {e.utterance}" for e in answers
+def together(answers: Sequence[Exchange], asked: Sequence[Exchange]) -> str:
+    """Of several that answer what was `asked`, each follows its question."""
+    named = asked if len(asked) > 1 else ()
+    said = (
+        f"{sentences.question(owners.turned(e.question))} " * (e in named) + e.utterance
+        for e in answers
     )
+    return " ".join(dict.fromkeys(said))
 
 
 def which(choices: Sequence[Thing]) -> str:

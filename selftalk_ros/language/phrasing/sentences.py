@@ -13,7 +13,8 @@ from selftalk_ros.core.query import Fact, Query
 from selftalk_ros.core.scene import PERSON, Thing
 from selftalk_ros.language import nouns, numbers, ontology, owners
 
-HEDGES = ("Hmm, {}, maybe?", "{}, I think.", "Maybe {}?", "{}, perhaps.")
+HEDGES = ("{}, I think.", "Hmm, {}, maybe?", "Maybe {}?", "{}, perhaps.")
+"""A person's question gets the first."""
 ROOM_OVERVIEWS = (
     *("What room have I found?", "What room is this?", "What kind of room am I in?"),
     *("What sort of room is this?", "What have I walked into?", "What is this place?"),
@@ -34,7 +35,7 @@ CANNOT_TELL = "I can't tell."
 CANNOT_SEE = "I can't make anything out."
 NO_COLORS = "I can't tell colours: my picture has none."
 WHY_NOT = {
-    "personal": "I don't guess at that about people, and I keep no notes on them.",
+    "personal": "I don't recognise people or guess at that about them, and keep no notes on them.",
     "hidden": "I can't tell that by looking.",
     "distance": "I have no depth for that, so I can't tell how far it is.",
     "owner": "I haven't been told whose it is.",
@@ -43,6 +44,7 @@ WHY_NOT = {
 NAMING = ("identity", "description", "holding", "wearing", "place")
 """The attributes whose value is a noun phrase, or several with commas."""
 
+_GUESSES = {"yes": "Yes, I think so.", "no": "No, I don't think so."}
 _BARE_PLACE = re.compile(r"((?:\w+ )?\w+ (?:of|to)|on|in|at|by|under|above|behind|near) (.+)")
 ALWAYS_THERE = ("floor", "wall", "ceiling", "ground", "sky")
 _PAST = {"is": "was", "are": "were", "do": "did", "does": "did", "am": "was", "have": "had"}
@@ -92,14 +94,39 @@ def answer(query: Query, fact: Fact) -> str:
     if fact.certainty == "absent":
         return not_seen(fact.thing)
     if not fact.value:
+        if query.attribute == "presence" and _is_one_kind(query):
+            return f"I can't make out {nouns.with_article(query.subject)} for sure."
         return WHY_NOT.get(query.attribute, CANNOT_TELL)
     sure = fact.certainty == "sure"
     if query.attribute == "presence" and fact.value == "yes" and fact.thing:
-        be = "are" if nouns.is_plural(fact.thing) else "is"
-        there = f"there {be} {nouns.with_article(fact.thing)} {fact.details.place}".strip()
-        return _capital(f"yes, {there}." if sure else f"I think {there}.")
-    hedge = HEDGES[zlib.crc32(fact.value.encode(errors="replace")) % len(HEDGES)]
-    return _capital(("{}." if sure else hedge).format(phrase(query, fact)))
+        if nouns.head(fact.thing) == PERSON:
+            return _someone(query, fact)
+        if _is_one_kind(query):
+            there = f"there {nouns.be(fact.thing)} {nouns.with_article(fact.thing)}"
+            return _capital(
+                f"yes, {'I think ' * (not sure)}{there} {fact.details.place}".strip() + "."
+            )
+    if sure:
+        return _capital(f"{phrase(query, fact)}.")
+    if query.attribute == "text":
+        return f'I think it says "{fact.value}".'
+    hedge = HEDGES[zlib.crc32(fact.value.encode(errors="replace")) % len(HEDGES) * query.own]
+    return _GUESSES.get(fact.value) or _capital(hedge.format(phrase(query, fact)))
+
+
+def _is_one_kind(query: Query) -> bool:
+    """Unlike "Is there anything to eat?", "Is Felix here?" and "Is the cat on the mat?"."""
+    vague = not query.subject or nouns.is_abstract(query.subject)
+    return not (vague or query.ground or query.thing)
+
+
+def _someone(query: Query, fact: Fact) -> str:
+    """With no "yes", since the question may be whether it is someone in particular."""
+    place = query.ground and f"{query.relation or 'at'} the {query.ground}"
+    who = "some people" if nouns.is_plural(fact.thing) else "someone"
+    seen = f"{'I think ' * (fact.certainty != 'sure')}I can see {who} {place or fact.details.place}"
+    particular = query.owner or re.search(r"(?i)\b(who|my|our)", query.text)
+    return f"{seen.strip()}{', but I cannot tell who' * bool(particular)}."
 
 
 def bare(fact: Fact) -> str:
@@ -123,7 +150,10 @@ def phrase(query: Query, fact: Fact) -> str:
         doing = f"{',' * bool(dressed)} {_doing(details.action)}" if details.action else ""
         return who + dressed + doing
     words = described(*fact.named) if fact.named else spoken(query, fact)
-    if query.own and query.attribute == "place" and query.text.startswith("Where"):
+    if query.attribute == "location" and fact.named and "where" in query.text.lower():
+        supports = ontology.current().supports | dict.fromkeys(("floor", "wall", "carpet"), "on")
+        words = f"{supports.get(nouns.concept(fact.value), 'by')} the {fact.value}"
+    elif query.own and query.attribute == "place" and query.text.startswith("Where"):
         words = f"in {words}" if not has_a_preposition(words) else words
     elif query.own and has_a_preposition(words) and query.text.endswith(f" {words.split()[0]}?"):
         words = words.partition(" ")[2]  # "What is the cat lying on? The bed."
@@ -165,7 +195,8 @@ def the(thing: Thing) -> str:
 
 
 def spoken(query: Query, fact: Fact) -> str:
-    value = bare(fact)
+    if (value := bare(fact)) in _GUESSES:
+        return value
     if query.attribute == "count":
         return re.sub(
             r"\d+", lambda n: numbers.number_word(int(n[0])) if int(n[0]) else "none", value

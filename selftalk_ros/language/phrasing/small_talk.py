@@ -10,7 +10,7 @@ import yaml
 
 from selftalk_ros.models.text_embedder import TextEmbedder
 
-ALIKE = 0.4  # cosine from which words are about the same as an example
+ALIKE = 0.45  # cosine from which words are about the same as an example
 
 
 def reply(kind: str, text: str, name: str, embedder: TextEmbedder) -> str:

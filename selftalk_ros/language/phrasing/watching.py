@@ -17,8 +17,9 @@ def condition(watch: Watch) -> str:
     if watch.kind == "change":
         if not watch.subject or nouns.is_abstract(watch.subject):
             return words("something happens", _place(watch))
-        alive = someone or nouns.same_thing("animal", watch.subject)
-        return f"{who} leaves" if alive else f"{who} {be} moved or taken"
+        if nouns.same_thing("animal", watch.subject):
+            return f"{who} moves or leaves"
+        return f"{who} leaves" if someone else f"{who} {be} moved or taken"
     if watch.kind == "presence":
         there = f"{be} {_place(watch) or 'in view'}"
         return words(who, "comes in" if someone and not watch.ground else there)
@@ -52,4 +53,5 @@ def _place(watch: Watch) -> str:
 
 def _predicate(watch: Watch, place: str) -> str:
     """ "off" and "the pot" need no preposition between them."""
-    return words(watch.value, place if watch.relation else place.removeprefix("at "))
+    joined = not watch.relation or watch.value.rpartition(" ")[2] in nouns.PREPOSITIONS
+    return words(watch.value, f"the {watch.ground}" if place and joined else place)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, takewhile
@@ -53,7 +54,7 @@ def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> st
     """What can follow "is": "opens" gives "open", and "sits down" gives "sitting down"."""
     if not span:
         return ""
-    first, *rest = people.reworded(reading, span).lower().split()
+    first, *rest = people.reworded(reading, span).lower().removesuffix(" the").split()
     opposites = ontology.current().opposites
     states = [each for one, others in opposites.items() for each in (one, *others)]
     stem = first.removesuffix("s")
@@ -61,4 +62,5 @@ def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> st
         return state
     if ("action" in span[0].classes or (verb and first != stem)) and not first.endswith("ing"):
         first = first if first in nouns.PREPOSITIONS else ENGLISH.present_participle(first)
+        first = re.sub(r"(?<=\w\w)(en|er|it)(?:n|r|t)ing$", r"\1ing", first)  # not "openning"
     return " ".join([first, *rest])

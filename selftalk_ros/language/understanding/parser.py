@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
@@ -14,8 +14,9 @@ from selftalk_ros.language.understanding.tagger import ASKING, INTENTS, TEACHING
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 
 MOST_ANSWERS, MOST_SENTENCES = 1024, 8  # whose readings are kept
-SHORTEST_QUESTION = 3  # words
-_JOINT = re.compile(r"(?:(?<=\?) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
+SHORTEST_PART = 2  # words
+_ANSWERED_IN_A_WORD: tuple[Intent, ...] = ("smalltalk", "open", "other")
+_JOINT = re.compile(r"(?:(?<=[.?!]) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ class Meaning:
     lesson: Lesson | None = None
     watch: Watch | None = None
     named: bool = False
-    """The query's subject is a proper name."""
+    """The subject of the query or the watch is a proper name."""
     confidence: float | None = None
-    """Of a cry for help, the probability that it is one."""
+    """Of a cry for help or a stock reply, the probability of its kind."""
 
 
 _NOT_UNDERSTOOD = Meaning("other", "unknown")
@@ -89,19 +90,24 @@ class Parser:
         unfit = doubtful or reading.likeliest() == "unknown" or intent == "question"
         if unfit and chances["question"] >= THRESHOLDS.asking:
             return self._question(reading, last)
-        if doubtful:
-            return _NOT_UNDERSTOOD
+        if doubtful:  # between kinds that all get a stock reply, it may as well choose
+            intent = max(_ANSWERED_IN_A_WORD, key=chances.__getitem__)
+            if sum(map(chances.__getitem__, _ANSWERED_IN_A_WORD)) < THRESHOLDS.fitting:
+                return _NOT_UNDERSTOOD
         if intent == "teach":
             return _teaching(reading, last)
-        watch = conditions.watch(reading) if intent == "watch" else None
-        return Meaning(intent, reading.likeliest(INTENTS[intent]), watch=watch)
+        kind = reading.likeliest(INTENTS[intent])
+        if intent == "watch":
+            return Meaning(intent, kind, watch=conditions.watch(reading), named=_is_named(reading))
+        return Meaning(intent, kind, confidence=reading.acts[kind])
 
-    def questions_in(self, text: str) -> list[str]:
-        """The text, or its parts if each of them is a whole question by itself."""
+    def parts(self, text: str) -> list[str]:
+        """The text, or its parts if each is a whole question, lesson, watch or order by itself."""
         for joint in _JOINT.finditer(text):
-            parts = text[: joint.start()].strip(), text[joint.end() :].strip()
-            if all(len(each.split()) >= SHORTEST_QUESTION and self._asks(each) for each in parts):
-                return [parts[0], *self.questions_in(parts[1])]
+            first, rest = text[: joint.start()].strip(), text[joint.end() :].strip()
+            if self._stands_alone(first, first.endswith((".", "!"))) and self._stands_alone(rest):
+                cry = self.understand(text).intent == "distress"
+                return [text] if cry else [first, *self.parts(rest)]
         return [text]
 
     def is_bare(self, text: str) -> bool:
@@ -152,11 +158,19 @@ class Parser:
     def _read(self, text: str) -> Reading:
         return self._readings([text])[0]
 
-    def _asks(self, text: str) -> bool:
+    def _stands_alone(self, text: str, ended: bool = False) -> bool:
+        if len(text.split()) < SHORTEST_PART:
+            return False
         reading = self._read(text)
-        first = reading.words[0].text
-        inverted = first in questions.AUXILIARIES or first.startswith(("wh", "how", "can"))
-        return inverted and reading.chance(ASKING[:2]) >= THRESHOLDS.lasting
+        tagged = any(word.tag for word in reading.words)
+        if not questions.opens_a_question(reading.words[0]):
+            whole = bool(reading.span("subject")) or (ended and tagged)
+            acts: Sequence[str] = ("name", "fact", "answer", "watch") * whole
+        elif tagged or reading.attribute == "place":
+            acts = (*ASKING[:2], "watch", "request")
+        else:
+            acts = ("question", "request")
+        return reading.chance(acts) >= THRESHOLDS.lasting
 
     def _question(self, reading: Reading, last: Query | None) -> Meaning:
         if reading.likeliest(ASKING) != "followup":
@@ -165,15 +179,19 @@ class Parser:
             query = self.query(text)
         else:
             return _NOT_UNDERSTOOD
-        span = reading.span("subject")
-        named = bool(span) and all(word.classes == {"name"} for word in span)
-        return Meaning("recall" if query.past else "question", "question", query, named=named)
+        intent: Intent = "recall" if query.past else "question"
+        return Meaning(intent, "question", query, named=_is_named(reading))
 
 
 @cache
 def load_parser() -> Parser:
     """The one parser of this process. Raises `ModelError` if the embedder cannot be had."""
     return Parser(TextEmbedder(WEIGHTS.fetch()))
+
+
+def _is_named(reading: Reading) -> bool:
+    span = reading.span("subject")
+    return bool(span) and all(word.classes == {"name"} for word in span)
 
 
 def _query(reading: Reading) -> Query:
@@ -187,8 +205,7 @@ def _query(reading: Reading) -> Query:
 
 def _teaching(reading: Reading, last: Query | None) -> Meaning:
     if people.is_told_of(reading, last):
-        # With no subject, it is declined whether or not anyone is in view.
-        return Meaning("question", "question", replace(questions.personal(reading), subject=""))
+        return Meaning("question", "question", questions.personal(reading))
     act, bare = reading.likeliest(TEACHING), statements.is_bare(reading)
     unchecked = bare and (last is None or last.attribute in values.UNCHECKED)
     wondering = reading.words[-1].text == "?" and act != "fact"
@@ -201,7 +218,7 @@ def _teaching(reading: Reading, last: Query | None) -> Meaning:
     if act == "yes":
         return Meaning("smalltalk", "agreement")
     if act == "fact":
-        return Meaning("other", "request")
+        return Meaning("other", "note")
     return Meaning("other", "misfit") if last and act == "answer" and not bare else _NOT_UNDERSTOOD
 
 

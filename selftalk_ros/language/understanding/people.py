@@ -23,6 +23,11 @@ TOLD = frozenset(
     ]
 )
 _PRONOUNS = {"he": "the person", "she": "the person", "him": "the person", "his": "the person's"}
+_RELATIVE = re.compile(
+    r"(my|our) ((grand|step)?(mother|father|parent|son|daughter|child)|m[ou]m|dad|grand[mp]a|gran"
+    r"|nan|brother|sister|wife|husband|partner|aunt|uncle|niece|nephew|cousin|kid|baby"
+    r"|(boy|girl)?friend|(flat|house|room)mate|neighbou?r|colleague)s?( 's)?"
+)
 _NOUNS = frozenset(["thing", "room", "part", "person"])
 
 
@@ -41,7 +46,7 @@ def reworded(reading: Reading, span: Sequence[Word] | None = None) -> str:
         if word.text in _PRONOUNS or word.text == "her":
             pronoun = ("his" if _owns(following) else "him") if word.text == "her" else word.text
             text = f"{text[: word.start]}{_PRONOUNS[pronoun]}{text[word.end :]}"
-        elif _means_a_person(word, following):
+        elif _means_a_person(word, following) and not is_a_relative(words[at - 1 : at + 1]):
             while at and _describes(words[at - 1], word):
                 at -= 1
             phrase = words[at : words.index(word)]
@@ -52,8 +57,15 @@ def reworded(reading: Reading, span: Sequence[Word] | None = None) -> str:
             noun = "people" if nouns.is_plural(word.text) else "person"
             noun = reading.said(names) if "name" in word.classes else noun
             before = re.sub(r"\b([Aa])n $", r"\1 ", text[: words[at].start])
+            if at and "name" not in word.classes:
+                before = re.sub(r"(?i)\b(my|our) $", "the ", before)
             text = f"{before}{noun}{text[word.end :]}"
     return text[start:]
+
+
+def is_a_relative(span: Sequence[Word]) -> bool:
+    """ "My sister" is how the speaker picks someone out, and says nothing of what they are like."""
+    return bool(_RELATIVE.fullmatch(" ".join(word.text for word in span)))
 
 
 def _owns(following: Sequence[Word]) -> bool:
@@ -116,6 +128,8 @@ def is_prying(reading: Reading) -> bool:
         head = values.head(subject)
         anyone = nouns.same_thing(head.text, PERSON)  # to be a visitor takes no judgement
         judged = attribute in ("presence", "count") and _is_label(head) and not anyone
+        before = [word for word in reading.words if word.start < head.start][-1:]
+        judged &= attribute == "count" or not is_a_relative([*before, head])  # it says "someone"
         # "Is he wearing women's clothes?" and "Is she limping?" have the form of what is told.
         rest = [word for word in reading.words if word.tag in ("", "value")]
         implied = any(

@@ -15,12 +15,14 @@ from selftalk_ros.language.understanding.tagger import RELATIONS, Reading, Word,
 
 CLEAR = 0.95  # probability of an attribute from which it says all that the question asks
 AUXILIARIES = frozenset(["is", "are", "was", "were", "do", "does", "did", "has", "have", "had"])
+_OPENERS = AUXILIARIES | {"can", "could", "would", "will"}
 _POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
 _POSSESSIVES = {
     **dict.fromkeys(["i", "me", "my", "mine"], "my"),
     **dict.fromkeys(["us", "our", "ours"], "our"),
     "your": "your",
 }
+_UNSEEN = ("", *_POSSESSIVES.values())  # owners who need not be in view
 _PUBLIC = {"activity": "state", "involving": "other"}
 # Their text says what their attribute and nouns do not: which state, or which shape. So does that
 # of a question with a third thing in it, or a doubtful one.
@@ -41,7 +43,8 @@ def noun(span: Sequence[Word]) -> str:
     owners = [at for at, word in enumerate(span[:-1]) if word.text == "'s"]
     if owners and any(word.classes & {"person", "name"} for word in span[: owners[-1]]):
         span = span[owners[-1] + 1 :]
-    return " ".join(word.text for word in span if word.text not in nouns.DETERMINERS | {",", "?"})
+    words = [word.text for word in span if word.text not in nouns.DETERMINERS | {",", "?"}]
+    return " ".join(words[: -1 if words and words[-1] in nouns.PREPOSITIONS else None])
 
 
 def owner(reading: Reading) -> str:
@@ -52,13 +55,13 @@ def owner(reading: Reading) -> str:
     if span[0].text in _POSSESSIVES and len(span) == 1:
         return _POSSESSIVES[span[0].text]
     before = [word.text for word in reading.words if word.start < span[0].start][-1:]
-    alone = [word.text for word in span[1:]] == ["'s"] and nouns.DETERMINERS.isdisjoint(before)
+    alone = all(word.text == "'s" for word in span[1:]) and nouns.DETERMINERS.isdisjoint(before)
     if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
         return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
     if names := [word for word in span if word.classes == {"name"}][-1:]:
         relative = any("label" in word.classes for word in span)  # my grandson Oliver
         span = names if relative else span
-    if people.is_person(span):
+    if people.is_person(span) and not people.is_a_relative(span):
         return "the person's"
     said = people.reworded(reading, span)
     if span[0].text in nouns.DETERMINERS or said.isupper():
@@ -74,7 +77,7 @@ def query(reading: Reading, past: bool) -> Query:
             for word in reading.words
         ]
         reading = replace(reading, words=untagged)
-    grounds = reading.spans("ground")
+    grounds, clause = reading.spans("ground"), _asking_clause(reading)
     subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
     subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
     if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
@@ -86,9 +89,12 @@ def query(reading: Reading, past: bool) -> Query:
         subject = subject or IT  # which may yet turn out to be a person
     if people.is_prying(reading):
         return personal(reading)
-    attribute, doubtful = reading.attribute, _is_doubtful(reading)
+    attribute, doubtful = reading.attribute, _is_doubtful(replace(reading, words=clause))
     attribute = "other" if doubtful and attribute == "description" else attribute
-    pointing = any(word.text in ("this", "that") for word in reading.words)
+    if any(word.text == "or" for word in clause) and not past:  # which takes no yes or no
+        doubtful |= attribute == "activity"
+        attribute = {"activity": "action", "state": "other"}.get(attribute, attribute)
+    pointing = any(word.text in ("this", "that") for word in clause)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?
     if attribute in ("action", "holding", "wearing", "activity", "involving") and any(
@@ -97,14 +103,16 @@ def query(reading: Reading, past: bool) -> Query:
         subject = "people"
     # "What color is the dog's collar?" needs a dog, but "the lab's backpack" needs no lab.
     having = [word for word in reading.span("owner") if word.classes & {"thing", "person"}]
-    seen = attribute != "location" and owner(reading) not in ("", *_POSSESSIVES.values())
+    seen = attribute not in ("location", "owner") and owner(reading) not in _UNSEEN
+    seen &= not people.is_a_relative(reading.span("owner"))
+    text = people.reworded(reading, None if clause == reading.words else clause)
     presumed = [
         noun([word for word in having if word.text != "'s"]) if seen else "",
         "" if attribute in ("presence", "count") else subject,
         *map(noun, [*grounds, *reading.spans("other")]),
     ]
     return Query(
-        text=people.reworded(reading),
+        text=text if clause == reading.words else f"{text.rstrip('?')}?",
         attribute=cast(Attribute, _PUBLIC.get(attribute, attribute)),
         subject=subject,
         relation=relation(reading),
@@ -122,7 +130,9 @@ def query(reading: Reading, past: bool) -> Query:
 
 
 def personal(reading: Reading) -> Query:
-    return Query(people.reworded(reading), "personal", "person")
+    """What is told of someone has no subject, and so is declined whether or not they are there."""
+    asks = opens_a_question(reading.words[0]) or reading.words[-1].text == "?"
+    return Query(people.reworded(reading), "personal", "person" * asks)
 
 
 def followed_up(reading: Reading, last: Query) -> str | None:
@@ -169,6 +179,23 @@ def key(query: Query) -> tuple[str, ...]:
         known = _FILLERS | set(words_of(named))
         rest = [word for word in words_of(query.text) if word not in known]
     return attribute, subject, query.relation, nouns.canonical(query.ground), *rest
+
+
+def opens_a_question(word: Word) -> bool:
+    return word.text in _OPENERS or word.text.startswith(("wh", "how"))
+
+
+def _asking_clause(reading: Reading) -> list[Word]:
+    """The question without the chat around it, which would mislead the answerer."""
+    words = reading.words
+    tagged = [at for at, word in enumerate(words) if word.tag]
+    starts = [0, *(at + 1 for at, word in enumerate(words[:-1]) if word.text == ",")]
+    if not (telling := sorted([*tagged, *(at for at in starts if opens_a_question(words[at]))])):
+        return words
+    start = max(at for at in starts if at <= telling[0])
+    start = next((at for at in range(start, telling[0]) if opens_a_question(words[at])), start)
+    stops = (at - 1 for at in starts[1:] if reading.said(words[at - 1 : at]) != ",")
+    return words[start : next((at for at in stops if at > telling[-1]), None)]
 
 
 def _is_doubtful(reading: Reading) -> bool:

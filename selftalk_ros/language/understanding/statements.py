@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import dropwhile
 
 from selftalk_ros.core.query import IT, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
+from selftalk_ros.language.phrasing.recollections import question
 from selftalk_ros.language.understanding import people, values
 from selftalk_ros.language.understanding.questions import noun, owner, words_of
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
 LONGEST = 8  # words of a value
+_NEVER_LAST = frozenset(["a", "an", "the", "my", "of", "to", "at", "by", "with", "and"])
 _NAMING = ("identity", "kind")
 _NOT_TAUGHT = ("description", "owner", "time", "change")
 
@@ -19,12 +22,12 @@ _NOT_TAUGHT = ("description", "owner", "time", "change")
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
     """None if it teaches nothing that fits."""
     subject = noun(reading.span("subject"))
-    if len(reading.value) > LONGEST or any(word.tag == "denied" for word in reading.value):
+    if not _is_well_formed(reading):
         return None
     if act == "name":
         return _name(reading, subject, last)
     if act == "fact":
-        return _fact(reading, subject)
+        return _fact(reading, subject, last)
     if act == "absence":
         return _absence(subject, last)
     if act == "answer":
@@ -50,33 +53,57 @@ def is_bare(reading: Reading) -> bool:
     ) and not (reading.value and reading.span("subject"))
 
 
+def _is_well_formed(reading: Reading) -> bool:
+    """A part that is cut off in the middle of a phrase has been misread."""
+    value, parts = reading.value, reading.spans("subject", "owner", "value")
+    if any(span[0].text == "'s" for span in parts):
+        return False
+    after = [word.text for word in reading.words if value and word.start > value[-1].start][:1]
+    cut_off = after == ["'s"] or (len(value) > 1 and value[-1].text in _NEVER_LAST)
+    return len(value) <= LONGEST and not cut_off and all(word.tag != "denied" for word in value)
+
+
 def _value(reading: Reading) -> str:
-    """As it was written, but for an article and the capital that opens a sentence."""
+    """As it was written, but for an article, and for a capital that makes no name."""
     span = list(dropwhile(lambda word: word.text in ("a", "an", "the"), reading.value))
     if people.is_person(span) and not values.is_position(span):
         return noun(span)
     said = people.reworded(reading, span)
     opens = not span or reading.text[: span[0].start].rstrip()[-1:] in ".!?"
-    plain = (opens and said[1:].islower() and not any(map(str.isdigit, said))) or said.isupper()
-    return said.lower() if plain and (opens or reading.text.isupper()) else said
+    plain = opens and (said.isupper() or (said[1:].islower() and not any(map(str.isdigit, said))))
+    common = said.istitle() and said.lower() in ontology.current().nouns
+    return said.lower() if plain or common or reading.text.isupper() else said
 
 
 def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     span, value = reading.value, _value(reading)
     if not value:
         return None
-    if last is None or not _is_about(subject, last):
-        if values.is_position(span):
-            return _fact(reading, subject)
-        return _renaming(reading, subject)
-    denied = noun(reading.span("denied"))
-    if mistaken := denied and nouns.best_match(denied, last.presumed):  # It's no table but a desk.
-        return _renaming(reading, mistaken)
-    if answer := _fitting(reading, last):
-        return Lesson("answer", answer)
+    denied = reading.span("denied")
+    taken_for = noun(denied) if denied and "thing" in values.head(denied).classes else ""
+    if last and _is_about(subject, last):
+        if mistaken := denied and nouns.best_match(noun(denied), last.presumed):
+            return _renaming(reading, mistaken)  # It's no table but a desk.
+        if answer := _fitting(reading, last):
+            return Lesson("answer", answer)
+        if not values.is_position(span) and _is_counted(reading):
+            taken_for = taken_for or subject or last.subject
     if values.is_position(span):
-        return _fact(reading, subject)
-    return _renaming(reading, subject or last.subject)
+        return _fact(reading, subject, last)
+    return _quality(reading, subject) or _renaming(
+        reading, _known_as(subject) or taken_for or subject
+    )
+
+
+def _quality(reading: Reading, subject: str) -> Lesson | None:
+    """ "The desk is oak" answers a question of its own."""
+    if not (_known_as(subject) and _is_a_thing(reading.span("subject"))) or _is_counted(reading):
+        return None
+    for attribute in ("color", "material"):
+        if values.fits(attribute, reading.value):
+            query = Query("", attribute, subject, presumed=(subject,))
+            return Lesson("answer", _value(reading), query=replace(query, text=question(query)))
+    return None
 
 
 def _fitting(reading: Reading, last: Query) -> str:
@@ -93,8 +120,11 @@ def _fitting(reading: Reading, last: Query) -> str:
         count = numbers.number(reading.said(span)) if count is None else count
         about = _is_about(noun(things), last)
         return str(count) if count is not None and about else ""
-    if attribute == "location":
-        fits = values.is_position(span) or (is_bare(reading) and values.fits(attribute, span))
+    if attribute == "location" and not values.is_position(span):
+        ending = last.text.rstrip(" ?").rpartition(" ")[2]
+        if ending in nouns.PREPOSITIONS and _is_counted(reading):  # What is it lying on?
+            return f"{ending} the {_value(reading)}"
+        fits = is_bare(reading) and values.fits(attribute, span)
     elif attribute in _NAMING and _is_used_as_a_noun(reading):
         fits = True
     else:
@@ -175,12 +205,17 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     asked = last is not None and last.attribute in (*_NAMING, "owner")
     if subject in ("person", "people") or (is_bare(reading) and not asked):
         return None
+    owned = reading.span("owner")
+    goes_on = owned and any(word.tag and word.start > owned[-1].start for word in reading.words)
+    if goes_on and people.is_a_relative(owned) and not owned[-1].text.endswith("s"):
+        return None  # That's my sister Ada.
     if value and subject and "room" in values.head(reading.value).classes:
         return None  # where the thing belongs, and not its name
     if value in ("person", "people"):  # a teddy bear may be called Professor
         said = reading.said(reading.value)
         return Lesson("name", said, subject) if said.istitle() and " " not in said else None
-    if value and all("name" in word.classes for word in reading.value):
+    a_pet = nouns.same_thing("animal", subject) and value.isalpha() and not _is_counted(reading)
+    if value and (a_pet or all("name" in word.classes for word in reading.value)):
         return Lesson("name", value.title() if value.islower() else value, subject)
     if value:
         fitting = last and last.attribute in ("color", "place") and _fitting(reading, last)
@@ -189,9 +224,18 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         return Lesson("name", f"{whose} {value}".strip(), subject, whose)
     if not whose:
         return None
-    if not subject and last and last.subject not in ("person", "people"):
+    if not subject and last and not _of_people(last):
         subject = nouns.singular(_known_as(last.subject))
     return Lesson("name", f"{whose} {subject}".strip(), subject, whose)
+
+
+def _is_a_thing(span: Sequence[Word]) -> bool:
+    classes = values.head(span).classes
+    return "thing" in classes and classes.isdisjoint({"person", "name"})
+
+
+def _of_people(query: Query) -> bool:
+    return query.subject in ("person", "people")
 
 
 def _known_as(subject: str) -> str:
@@ -211,14 +255,15 @@ def _absence(subject: str, last: Query | None) -> Lesson | None:
     return Lesson("absence", subject=subject)
 
 
-def _fact(reading: Reading, subject: str) -> Lesson | None:
+def _fact(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     """Only where a thing is. What is not known to be a thing may be a person."""
-    thing, place = reading.span("subject"), reading.value
-    if not place or not _known_as(subject):
+    thing, place, whose = reading.span("subject"), reading.value, owner(reading)
+    if last and last.attribute == "location" and subject in ("", IT) and not _of_people(last):
+        thing, subject, whose = [], last.subject, last.owner  # I've moved them to the shed.
+    if not place or not _known_as(subject) or place[-1].text in ("on", "in", "over"):
         return None
-    classes = values.head(thing).classes if thing else {"thing"}
-    if "thing" not in classes or classes & {"person", "name"}:
+    if thing and not _is_a_thing(thing):
         return None
     if not values.is_position(place) and "room" not in values.head(place).classes:
         return None
-    return Lesson("fact", people.reworded(reading, place).lower(), subject, owner(reading))
+    return Lesson("fact", people.reworded(reading, place).lower(), subject, whose)

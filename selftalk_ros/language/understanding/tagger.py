@@ -40,7 +40,7 @@ INTENTS: dict[Intent, tuple[str, ...]] = {
         *("greeting", "thanks", "praise", "agreement", "cancel", "farewell", "help", "banter"),
     ),
     "open": ("open",),
-    "other": ("request", "foreign", "unknown"),
+    "other": ("request", "foreign", "unknown", "note"),
 }
 ACTS = tuple(act for acts in INTENTS.values() for act in acts)
 # "activity" is a yes or no about what a person is doing, holding or wearing, and "involving" asks

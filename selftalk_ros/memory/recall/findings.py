@@ -115,6 +115,7 @@ def _whereabouts(search: Search) -> Result:
         fit="closest" if search.found[thing] < SAME else "same" if there else "elsewhere",
         bearing=way,
         another=next((each for each in places if each not in (where, found.Whereabouts())), None),
+        in_view=thing.id in search.in_view,
     )
     sure &= finding.fit == "same" and query.attribute in _WHEREABOUTS
     sure &= not query.ground or query.relation in ("on", "in", "near")
