@@ -11,11 +11,13 @@ from typing import Any, TypeAlias
 import torch
 
 from benchmarks.quality.cache import Cache, CachedModel
+from selftalk_ros.audio.calling import without_call
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Frame, Pixels
 from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.store import MemoryStore
+from selftalk_ros.models.interfaces import Chatting
 from selftalk_ros.models.loading import Models, load_models
 from selftalk_ros.models.presets import ROLES, Part, read_preset
 from selftalk_ros.models.vocabulary import FILE_NAME, read_vocabulary
@@ -43,7 +45,8 @@ class Watched:
 class Robot:
     """Each call meets a robot that remembers nothing."""
 
-    def __init__(self, settings: Settings, outputs: Cache) -> None:
+    def __init__(self, settings: Settings, outputs: Cache, chat: Chatting | None = None) -> None:
+        """`chat` takes the place of the preset's chat model."""
         preset, real = read_preset(settings.model), cache(lambda: load_models(settings, say))
         models: dict[str, Any] = {}
 
@@ -57,6 +60,7 @@ class Robot:
 
         for role in ROLES:
             models[role] = cached(role)
+        models["chat"] = chat or models["chat"]
         self.vocabulary = read_vocabulary(preset.data_file(FILE_NAME))
         self._models = Models(preset, torch.device("cpu"), **models)
 
@@ -75,7 +79,7 @@ class Robot:
         said: list[Json] = [each.as_json() for each in talk]
         remembered: list[Json] = [*pipeline.store.snapshot().listing()]
         story = pipeline.conversation.reply(Request("What happened?"), None).exchange.answer
-        return Watched(said, remembered, story)
+        return Watched([*said], [*remembered], story)
 
     def talk(self, pixels: Pixels, seed: int) -> list[Json]:
         """As `selftalk talk` does about one picture."""
@@ -90,12 +94,13 @@ class Robot:
         turns = (pipeline.conversation.reply(Request(each), None) for each in questions)
         return [turn.exchange.as_json() for turn in turns]
 
-    def chat(self, image: Path, lines: Sequence[str]) -> list[Turn]:
+    def chat(self, image: Path, lines: Iterable[str]) -> list[Turn]:
         """As `selftalk chat` does about a picture."""
         pipeline, turns = _pipeline(self._models), []
         scene = pipeline.look(Frame(read_image(image)))
         for line in lines:
-            turns.append(pipeline.conversation.reply(Request(line), scene))
+            words = without_call(line, Settings.name) or line
+            turns.append(pipeline.conversation.reply(Request(words), scene))
             pipeline.settle()
         return turns
 
