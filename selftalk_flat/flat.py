@@ -14,6 +14,7 @@ import yaml
 
 from selftalk_flat import mesh
 from selftalk_flat.mesh import Array, Mesh
+from selftalk_ros.core.tables import read_text
 
 HEIGHT = 2.5
 WALL = 0.05  # each room has its own half of a wall
@@ -95,8 +96,8 @@ class Room:
 
 class Flat:
     def __init__(self, worlds: Path) -> None:
-        plan = yaml.safe_load((worlds / "flat.yaml").read_bytes())
-        furniture = yaml.safe_load((worlds / "furniture.yaml").read_bytes())
+        plan = yaml.safe_load(read_text(worlds / "flat.yaml"))
+        furniture = yaml.safe_load(read_text(worlds / "furniture.yaml"))
         self.finishes: dict[str, list[str]] = furniture["finishes"]
         self._pieces = furniture["pieces"]
         self._labels: dict[str, list[str]] = furniture.get("things", {})

@@ -11,6 +11,7 @@ import yaml
 
 from selftalk_flat.flat import Flat
 from selftalk_flat.model import write_model
+from selftalk_ros.core.errors import SelfTalkError
 
 FOLDER = click.Path(file_okay=False, path_type=Path, resolve_path=True)
 
@@ -27,7 +28,7 @@ def main(worlds: Path, scratch: Path, headless: bool) -> None:
         write_model(Flat(worlds), scratch / "flat")
     except KeyError as error:
         raise click.ClickException(f"The flat in {worlds} needs {error}, and has none.") from error
-    except (OSError, yaml.YAMLError, TypeError, ValueError) as error:
+    except (SelfTalkError, OSError, yaml.YAMLError, TypeError, ValueError) as error:
         raise click.ClickException(f"The flat in {worlds} cannot be built: {error}") from error
     searched = filter(None, (str(scratch), os.environ.get("GZ_SIM_RESOURCE_PATH")))
     os.environ["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(searched)

@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from selftalk_ros.core.errors import SettingError
+from selftalk_ros.core.tables import read_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -78,7 +79,7 @@ def read_recipe(name_or_path: str, changes: Sequence[str] = ()) -> Recipe:
             f"The recipe {name_or_path!r} is not a file or one of {', '.join(names)}."
         )
     try:
-        layers = [yaml.safe_load(path.read_bytes()) or {}, *map(_as_layer, changes)]
+        layers = [yaml.safe_load(read_text(path)) or {}, *map(_as_layer, changes)]
         document = yaml.safe_load(names["default"].read_bytes())
         for layer in layers:
             document = _merged(document, layer)

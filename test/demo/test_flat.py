@@ -117,6 +117,14 @@ def test_the_node_finds_the_robots_geometry_by_itself():
     }
 
 
+def test_a_flat_that_was_pasted_and_saved_on_windows_is_the_same(flat, tmp_path):
+    for name in ("flat.yaml", "furniture.yaml"):
+        pasted = "# The café\n" + (WORLDS / name).read_text().replace(": ", ":\xa0")
+        (tmp_path / name).write_text(pasted, "cp1252", "replace", "\r\n")
+    assert read_plan(tmp_path) == read_plan(WORLDS)
+    assert [each.name for each in Flat(tmp_path).rooms] == [each.name for each in flat.rooms]
+
+
 def test_each_copy_of_a_piece_is_one_thing(flat):
     counts = Counter(thing.piece for thing in flat.things())
     assert [counts[each] for each in ("sofa", "cushion", "curtain", "table_lamp")] == [1, 2, 6, 2]

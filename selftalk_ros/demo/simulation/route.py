@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
+from selftalk_ros.core.tables import read_text
+
 SPEED, TURN_RATE = 0.6, 1.2  # metres and radians a second
 NEAR, ALIGNED = 0.08, 0.05  # metres and radians
 AHEAD = 0.3  # radians off course beyond which it turns on the spot
@@ -32,7 +34,7 @@ Pilot: TypeAlias = Generator[Motion, Pose, Any]
 
 
 def read_plan(worlds: Path) -> dict[str, Any]:
-    return dict(yaml.safe_load((worlds / "flat.yaml").read_bytes()))
+    return dict(yaml.safe_load(read_text(worlds / "flat.yaml")))
 
 
 def room_at(plan: Mapping[str, Any], pose: Pose) -> str:
