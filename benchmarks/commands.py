@@ -19,6 +19,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -37,6 +38,13 @@ TOOLS = {
     "timeline": {},
     "watch": {"condition": "someone comes in"},
 }
+# `wait4` would give the peak of this process, where that is the greater.
+MEASURED = """
+import atexit, os, pathlib, runpy, sys
+reporter, status = int(sys.argv.pop(1)), pathlib.Path("/proc/self/status")
+atexit.register(lambda: os.write(reporter, status.read_bytes()))
+runpy.run_module("selftalk_ros.cli", run_name="__main__")
+"""
 EXISTING = click.Path(exists=True, path_type=Path)
 
 
@@ -52,10 +60,12 @@ class Timing(NamedTuple):
 
 def timed(*arguments: object, typed: str = "", replies: int = 0) -> Timing:
     """With `replies`, it is a server, whose stdin stays open until it has given so many."""
-    command = [sys.executable, "-m", "selftalk_ros.cli", *map(str, arguments)]
+    report, reporter = os.pipe()
+    command = [sys.executable, "-c", MEASURED, str(reporter), *map(str, arguments)]
     command += [] if replies else ["--jsonl"]
     began = time.monotonic()
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, pass_fds=[reporter]) as process:
+        os.close(reporter)
         assert process.stdin and process.stdout
         process.stdin.write(typed.encode())
         process.stdin.flush()
@@ -66,7 +76,9 @@ def timed(*arguments: object, typed: str = "", replies: int = 0) -> Timing:
     if status:
         raise click.ClickException(f"selftalk {arguments[0]} failed.")
     end, processor = time.monotonic() - began, usage.ru_utime + usage.ru_stime
-    return Timing(min(moments, default=end), end, processor, len(moments), usage.ru_maxrss / 976562)
+    with open(report) as file:
+        peak = measuring.peak_in(file.read())
+    return Timing(min(moments, default=end), end, processor, len(moments), peak)
 
 
 def agent(tool: str, arguments: dict[str, str]) -> str:

@@ -122,7 +122,10 @@ def plain_avx2() -> Iterator[None]:
 
 def peak_gigabytes(pid: int) -> float:
     """The most that the process has had resident since it started, mapped files included."""
-    status = Path(f"/proc/{pid}/status").read_text()
+    return peak_in(Path(f"/proc/{pid}/status").read_text())
+
+
+def peak_in(status: str) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e9
 
 
