@@ -383,13 +383,12 @@ activities:  # what a person may be doing: the words that are said, then other w
   - watering the plants
   - packing a bag, putting things into a bag
   - carrying a box
-  - putting on a jacket
   - putting on shoes, tying their shoelaces
   - brushing their teeth
   - exercising, doing push-ups, doing yoga, lifting dumbbells
   - waving, waving their arms
   - playing with a pet, petting a dog, holding a cat
-  - having a lie-down, lying on a bed, lying on a sofa, sleeping in bed
+  - having a lie-down, lying on a bed, lying on a sofa, sleeping in bed, laying down in bed
 
 postures:  # never said; they keep someone who does nothing special from being given an activity
   - standing, standing in a room, standing in a kitchen, standing at a table, seen from behind
@@ -397,7 +396,7 @@ postures:  # never said; they keep someone who does nothing special from being g
   - sitting, sitting on a chair, sitting on a sofa, sitting on a bed, sitting at a table
   - sitting on the floor, kneeling on the floor, crouching
   - bending over, reaching for something, opening a cupboard, opening a drawer, opening a door
-  - holding something, holding clothes, wearing a jacket, talking, posing for the camera
+  - holding something, holding clothes, wearing a jacket, putting on a jacket, talking, posing for the camera
 
 tops:  # things stand on these; seats and people only stand beside them
   - table, coffee table, desk, counter, nightstand

@@ -22,8 +22,8 @@ from selftalk_ros.perception.crops import Crop
 class Acting:
     """Shares are the embedder's, and times are in seconds."""
 
-    down: float = 0.5
-    """The share from which someone seems to lie on the floor."""
+    likely: float = 0.5
+    """The share from which the checker is asked about one look."""
     plain: float = 0.7
     """The share from which the checker's yes bears an activity out."""
     unsure: float = -1.0
@@ -110,41 +110,52 @@ class Activities:
 
     def _look(self, thing: Thing, crop: Crop, sure: bool) -> _Look | None:
         """None for a posture. Only one who is `sure` to be a person is given an activity."""
-        what = max(crop.doings, key=crop.doings.__getitem__, default="")
-        telling = what == ON_FLOOR or (sure and what in self._vocabulary.activities)
-        return _Look(what, crop.doings[what], thing, crop) if telling else None
+        if _likeliest(crop.postures) == ON_FLOOR:
+            return _Look(ON_FLOOR, crop.postures[ON_FLOOR], thing, crop)
+        if sure and (what := _likeliest(crop.doings)) in self._vocabulary.activities:
+            return _Look(what, crop.doings[what], thing, crop)
+        return None
 
     def _of_floor(self, now: float, look: _Look) -> Event | None:
-        if look.share < ACTING.down:
-            return None
         spell = self._spells.setdefault(ON_FLOOR, _Spell(now, now + ACTING.lying))
         if now < spell.since + ACTING.lying:
             self.due = min(self.due, spell.ripe)
         if not spell.may_ask(now):
             return None
-        least = ACTING.unsure * (look.share >= ACTING.plain)
-        agreed = look.crop.affirms(f"Is the person {ON_FLOOR}?", least)
+        plain, question = look.share >= ACTING.plain, f"Is the person {ON_FLOOR}?"
+        least = (
+            ACTING.unsure
+            if plain
+            else max(0, look.crop.odds("Is the person sitting on the floor?"))
+        )
+        agreed = look.crop.affirms(question, least)
         spell.told = agreed and look.crop.shows_someone
         return Event("on_floor", look.thing, now) if spell.told else None
 
     def _of_activity(self, now: float, look: _Look) -> Event | None:
         spell = self._spells.setdefault(look.what, _Spell(now, now))
-        plain, twice = look.share >= ACTING.plain, look.what in self._just_seen
-        if asks := spell.may_ask(now):
+        twice = look.what in self._just_seen
+        if asks := (twice or look.share >= ACTING.likely) and spell.may_ask(now):
+            plain = twice and look.share >= ACTING.plain
             spell.told = self._is_named(look) or (
-                plain and twice and look.crop.affirms(f"Is the person {look.what}?")
+                plain and look.crop.affirms(f"Is the person {look.what}?")
             )
-        if plain and not (twice or spell.told):
-            spell.ripe = self.due = min(self.due, now + ACTING.retry)
+        if not (twice or spell.told):
+            self.due = min(self.due, now + ACTING.retry)
         return (
             Event("activity", look.thing, now, activity=look.what) if asks and spell.told else None
         )
 
     def _is_named(self, look: _Look) -> bool:
         """By words that fit nothing else: one that fits several, such as "cleaning", is a guess."""
-        words = set(look.crop.answer("What is the person doing?").lower().split())
+        crop = max((look.crop.upper, look.crop), key=lambda each: each.postures[look.what])
+        words = set(crop.answer("What is the person doing?").lower().split())
         doings = self._vocabulary.doings.items()
         return [k for k, each in doings if any(words <= {*e.split()} for e in each)] == [look.what]
+
+
+def _likeliest(shares: dict[str, float]) -> str:
+    return max(shares, key=shares.__getitem__, default="")
 
 
 def _flatness(thing: Thing) -> float:

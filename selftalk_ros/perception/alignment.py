@@ -145,9 +145,9 @@ class Alignment:
         return motion, cv2.morphologyEx(differs, cv2.MORPH_OPEN, NEIGHBOURS).astype(bool)
 
 
-def changed(before: Thumbnail, after: Thumbnail) -> Array | None:
+def changed(before: Thumbnail, after: Thumbnail, loose: Sequence[Box] = ()) -> Array | None:
     """A mask of the patches of `after` that changed, or None if the camera itself has moved."""
-    shaken = Alignment(before, after).shaken
+    shaken = Alignment(before, after, loose).shaken
     return shaken[1] if shaken else None
 
 

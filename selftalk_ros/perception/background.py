@@ -66,14 +66,18 @@ class Background:
                 del self._plates[number:]
                 return
 
-    def learn(self, here: Keyframe, unsettled: Sequence[Box]) -> None:
-        """Takes over the keyframe, but for its people and for changes that are not yet settled."""
+    def learn(self, here: Keyframe, unsettled: Sequence[Box], told: Sequence[Box]) -> None:
+        """Takes over the keyframe, but for its people and for changes that are not yet settled.
+
+        What has been `told` is taken over even beside someone, or it would be news again.
+        """
         assert here.thumbnail
         held, pixels = [*here.people, *unsettled], self.now.copy()
         unknown = boxes.mask(map(boxes.grown, held), here.thumbnail.edges.shape)
         if self.foreground is not None:
             unknown &= self._unknown
             kept = boxes.mask(map(boxes.grown, held), pixels.shape)
+            kept &= ~boxes.mask(told, pixels.shape)
             ratios = ((pixels[::8, ::8] + 1.0) / (self.before[::8, ::8] + 1.0))[~kept[::8, ::8]]
             light = np.median(ratios, axis=0) if len(ratios) else 1.0
             pixels[kept] = np.clip(self.before[kept] * light, 0, 255).round()

@@ -73,6 +73,10 @@ def fits(tight: Box, rough: Box) -> bool:
     return iou(tight, rough) >= OVERLAP.partly / (1 + (within(tight, rough) >= OVERLAP.mostly))
 
 
+def alike_in_size(a: Box, b: Box) -> bool:
+    return min(area(a), area(b)) >= OVERLAP.partly * max(area(a), area(b))
+
+
 def covered(box: Box, others: Iterable[Box]) -> float:
     """The largest share of `box` that lies in one of the others."""
     return max((within(box, other) for other in others), default=0.0)

@@ -136,7 +136,9 @@ class ChangeDetector:
         # Of many that look the same, only one that is known to be new can be this one.
         only = len(twins) == 1 and (track.likeness(twins[0]) or 0) >= TRACKING.very_alike
         if twin := next((e for e in twins if e.present and (e.announced or only)), None):
-            return self._event("moved", self._tracker.merge(track, twin, False), None, with_it)
+            told = twin.announced and not self._is_another_visit(with_it)
+            track = self._tracker.merge(track, twin, False)
+            return None if told else self._event("moved", track, None, with_it)
         return self._event("gone", self._tracker.put(replace(track, present=False)), box, with_it)
 
     def _of_sighted(self, track: Track, vacated: list[Track]) -> Event | None:

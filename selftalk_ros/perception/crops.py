@@ -18,6 +18,7 @@ from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.thumbnail import brightened
+from selftalk_ros.perception.windows import Windows
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
@@ -41,18 +42,36 @@ class Crop:
         )
         self._pixels = brightened(np.ascontiguousarray(pixels[top:bottom, left:right]))
         self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
-        self._models, self._vocabulary = models, vocabulary
+        self._start, self._sides = np.tile(start / size, 2), np.tile(sides / size, 2)
+        self._frame, self._box, self._models, self._vocabulary = pixels, box, models, vocabulary
+
+    @cached_property
+    def postures(self) -> dict[str, float]:
+        """The share of each activity and posture in the whole crop, which shows the floor too."""
+        return self._shares(self._vocabulary.doings, self._vectors[:1])
 
     @cached_property
     def doings(self) -> dict[str, float]:
-        """The share of each activity and posture. What is used for one lies outside the box."""
-        return self._shares(self._vocabulary.doings, slice(1))
+        """The same with the box alone and the upper body too: a fridge beside them is no proof."""
+        return self._shares(
+            self._vocabulary.doings, np.vstack([self._vectors, self.upper._vectors])
+        )
+
+    @cached_property
+    def upper(self) -> Crop:
+        """The head and hands of someone who is upright, where a cup or a phone is large enough."""
+        (left, top, right, bottom), (height, width) = self._box, self._frame.shape[:2]
+        waist = top + max((right - left) * width / height, (bottom - top) / 2)
+        box = left, top, right, waist
+        return Crop(self._frame, box, self._models, self._vocabulary) if waist < bottom else self
 
     @cached_property
     def nouns(self) -> dict[str, float]:
         """The share of each thing and each kind of background, in the crop and in its box."""
         nouns = self._vocabulary.nouns.items()
-        return self._shares({k: it.names for k, it in nouns if it.section != "rooms"}, slice(2))
+        return self._shares(
+            {k: it.names for k, it in nouns if it.section != "rooms"}, self._vectors
+        )
 
     @property
     def favourite(self) -> str:
@@ -61,10 +80,25 @@ class Crop:
     def share(self, labels: Collection[str]) -> float:
         return sum(self.nouns.get(label, 0.0) for label in labels)
 
+    def find(self, label: str) -> Box | None:
+        """Roughly where it shows such a thing, as a box of the frame."""
+        with free_cores():
+            box = Windows(self._models.embedder, self._vocabulary, self._pixels, []).rough_box(
+                label
+            )
+        return box and tuple((self._start + self._sides * box).tolist())
+
+    def odds(self, question: str) -> float:
+        """The checker's log-odds of a yes."""
+        with free_cores():
+            return float(self._look.affirm([question])[0]) if self._models.checker else 0.0
+
     def affirms(self, question: str, odds: float = 0.0) -> bool:
         """With no checker, nothing speaks against it."""
-        with free_cores():
-            return not self._models.checker or self._look.affirm([question])[0] > odds
+        return not self._models.checker or self.odds(question) > odds
+
+    def shows(self, noun: str) -> bool:
+        return self.affirms(presence_question(noun))
 
     def answer(self, question: str) -> str:
         """The checker's own, if it can give any."""
@@ -77,19 +111,19 @@ class Crop:
         likely = self.share((PERSON, HAND)) >= OVERLAP.partly
         return likely or self.affirms(presence_question(PERSON), SOMEONE)
 
-    def _shares(self, options: Mapping[str, Sequence[str]], rows: slice) -> dict[str, float]:
+    def _shares(self, options: Mapping[str, Sequence[str]], vectors: Array) -> dict[str, float]:
         """By the embedder, of each option against the others. An option has several wordings."""
         if not self._models.embedder:
             return {}
         names = [name for wordings in options.values() for name in wordings]
         firsts = np.cumsum([0, *map(len, options.values())])[:-1]
-        odds = np.maximum.reduceat(
-            self._models.embedder.odds(self._vectors[rows], names), firsts, 1
-        )
+        odds = np.maximum.reduceat(self._models.embedder.odds(vectors, names), firsts, 1)
         return dict(zip(options, softmax(odds, axis=1).mean(axis=0).tolist(), strict=True))
 
     @cached_property
     def _vectors(self) -> Array:
+        if not self._models.embedder:
+            return np.zeros((0, 0))
         with free_cores():
             return np.asarray(self._models.embedder.embed(self._pixels, [FRAME, self._inner]))
 

@@ -22,18 +22,22 @@ from selftalk_ros.perception.tracks import BELIEVING, Track
 class Handling:
     def __init__(self, tracker: Tracker, changes: ChangeDetector, vocabulary: Vocabulary) -> None:
         self._tracker, self._changes, self._vocabulary = tracker, changes, vocabulary
-        self._swaps: list[Swap] = []
+        self.swaps: list[Swap] = []
+        """Those that wait for the other end of a move, or for people to leave."""
         self._visited = -CHANGING.away  # when someone was last in view
 
     def add(self, swaps: Sequence[Swap]) -> None:
         """Call it before the tracks are judged, which would tell a move as a going."""
         for swap in swaps:
-            earlier = [each for each in self._swaps if boxes.overlaps(swap.box, [each.box])]
-            self._swaps = [each for each in self._swaps if each not in earlier][-MOST_AT_ONCE:]
+            earlier = [each for each in self.swaps if boxes.overlaps(swap.box, [each.box])]
+            self.swaps = [each for each in self.swaps if each not in earlier][-MOST_AT_ONCE:]
             again = all(each.after.favourite == swap.after.favourite for each in earlier)
-            self._swaps += [swap] * again  # or else it was put back, and has not changed
-        for key, (kind, _, box) in self._changes.pending.items():
-            if kind != "moved" and self._is_doubtful(box) and (track := self._tracker.get(key)):
+            self.swaps += [swap] * again  # or else it was put back, and has not changed
+        pending = self._changes.pending
+        both_ends = {"gone", "appeared"} <= {kind for kind, _, _ in pending.values()}
+        for key, (kind, _, box) in pending.items():
+            doubtful = self._is_covered(box) or not (both_ends or self._is_alone(box))
+            if kind != "moved" and doubtful and (track := self._tracker.get(key)):
                 quiet = (
                     replace(track, listed=False)
                     if kind == "gone"
@@ -49,23 +53,23 @@ class Handling:
         self._visited = here.last.scene_time if here.people else self._visited
         told = self._changes.explained(here.last.scene_time, pending=False)
         stands = self._changes.stand is not here
-        self._swaps = [e for e in self._swaps if stands and not boxes.overlaps(e.box, told)]
+        self.swaps = [e for e in self.swaps if stands and not boxes.overlaps(e.box, told)]
         events = []
         while move := self._move():
             label, origin, goal = move
-            self._swaps = [each for each in self._swaps if each not in (origin, goal)]
+            self.swaps = [each for each in self.swaps if each not in (origin, goal)]
             old, new = self._taken(label, origin.box), self._put(label, goal.box)
             track = new if old.id == new.id else self._tracker.merge(old, new, stayed=False)
             events.append(self._event("moved", replace(track, present=True), label, goal.box))
         if self._changes.pending:
             return events
         if settled and not here.people:
-            lone, self._swaps = [each for each in self._swaps if self._is_alone(each.box)], []
+            lone, self.swaps = [each for each in self.swaps if self._is_alone(each.box)], []
         else:  # it may yet be put down, or turn out to have come from a place that someone hides
             lone = [
-                e for e in self._swaps if e.put and self._is_alone(e.box) and self._is_new(e.put)
+                e for e in self.swaps if e.put and self._is_alone(e.box) and self._is_new(e.put)
             ]
-            self._swaps = [each for each in self._swaps if each not in lone]
+            self.swaps = [each for each in self.swaps if each not in lone]
         # A thing may have left several patches, such as a clear bottle's cap and its label.
         lone = list(
             {(e.taken, e.put): e for e in sorted(lone, key=lambda e: boxes.area(e.box))}.values()
@@ -89,18 +93,18 @@ class Handling:
         sure = crop.share(self._vocabulary.alike(label)) >= SWAPPING.alone
         return sure and self._vocabulary.movable(label)
 
-    def _is_doubtful(self, box: Box) -> bool:
-        """Whether a thing that seems to have gone or come may only be covered, or have moved."""
-        covers = (e.box for e in self._swaps if self._is_plain(e.after.favourite, e.after))
+    def _is_covered(self, box: Box) -> bool:
+        """Whether a larger thing has been put there."""
+        covers = (e.box for e in self.swaps if self._is_plain(e.after.favourite, e.after))
         larger = (each for each in covers if boxes.iou(box, each) < OVERLAP.mostly)
-        return boxes.covered(box, larger) > OVERLAP.mostly or not self._is_alone(box)
+        return boxes.covered(box, larger) > OVERLAP.mostly
 
     def _move(self) -> tuple[str, Swap, Swap] | None:
         """A label, where it went, and where it came. One of the two has to be sure."""
         moves = (
             (label, origin, goal)
-            for origin in self._swaps
-            for goal in self._swaps
+            for origin in self.swaps
+            for goal in self.swaps
             for label in (origin.taken, goal.put)
             if label and origin is not goal
             if gains(origin.before, origin.after, label, self._vocabulary)
@@ -111,9 +115,8 @@ class Handling:
     def _is_alone(self, box: Box) -> bool:
         """An unnamed change of about its size may be the other end of a move."""
         told = [box, *(each for _, _, each in self._changes.pending.values())]
-        unnamed = (e.box for e in self._swaps if not (e.taken or e.put))
-        areas = (sorted(map(boxes.area, (box, e))) for e in unnamed if not boxes.overlaps(e, told))
-        return all(small < OVERLAP.partly * large for small, large in areas)
+        unnamed = (e.box for e in self.swaps if not (e.taken or e.put))
+        return not any(boxes.alike_in_size(box, e) for e in unnamed if not boxes.overlaps(e, told))
 
     def _is_new(self, label: str) -> bool:
         """Whether nothing like it was known before the camera stopped, or has been since."""

@@ -21,6 +21,7 @@ from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.examination import Examination
 from selftalk_ros.perception.handling import Handling
 from selftalk_ros.perception.people import People
+from selftalk_ros.perception.relations import ground_of
 from selftalk_ros.perception.swaps import Swap, SwapFinder
 from selftalk_ros.perception.tracker import Tracker
 
@@ -38,7 +39,7 @@ class Happenings:
         self._tracker, self._established = tracker, established
         self._crop = partial(Crop, models=models, vocabulary=vocabulary)
         self._background, self._activities = Background(), Activities(vocabulary)
-        self._finder = SwapFinder(vocabulary)
+        self._finder = SwapFinder(vocabulary, self._background, self._crop)
         self._handling = Handling(tracker, self.changes, vocabulary)
         self._events: list[Event] = []
         self._swaps: list[Swap] = []
@@ -64,10 +65,7 @@ class Happenings:
         lying = Thing(new_id(), PERSON, self._established, box) if (box := glance.lying) else None
         self._events += self._activities.update(now, self.people.present, maybe, lying, crop)
         explained = self.changes.explained(now, pending=True)
-        self._swaps = self._finder.update(
-            overlay, background, self._crop, glance.screens, explained
-        )
-        background.learn(here, self._finder.unsettled)
+        self._swaps = self._finder.update(overlay, glance.screens, explained, self._handling.swaps)
 
     def judge(self, examination: Examination) -> None:
         tracker, lost = self._tracker, self.people.lost
@@ -86,6 +84,8 @@ class Happenings:
         expected = [tracker.get(each.id) or each for each in examination.expected]
         self._events += self.changes.update(overlay, sighted, expected)
         self._events += self._handling.update(overlay, sighted, not self._finder.unsettled)
+        moved = [each.thing.box for each in self._events if each.kind == "moved" and each.thing.box]
+        self._background.learn(overlay.here, self._finder.unsettled, moved)
         examination.pending = set(self.changes.pending)
 
     def tell(self, scene: Scene) -> Iterator[Event]:
@@ -97,5 +97,6 @@ class Happenings:
             if event.thing.label == PERSON or not event.thing.detected:
                 thing = event.thing
             if thing or event.kind != "appeared":  # else it is another name for one that is there
-                on = ground.label if ground else ""
+                under = event.kind != "gone" and ground_of(event.thing, scene)
+                on = under[1].label if under else ground.label if ground else ""
                 yield replace(event, thing=thing or event.thing, ground=on)

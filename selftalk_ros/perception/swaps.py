@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.core.scene import PERSON
@@ -18,7 +19,7 @@ from selftalk_ros.perception.alignment import patches
 from selftalk_ros.perception.background import Background
 from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.changes import CHANGING
-from selftalk_ros.perception.crops import Crop, presence_question
+from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
 from selftalk_ros.perception.proofs import PROVING
@@ -50,68 +51,112 @@ class Swap:
 
 
 class SwapFinder:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, background: Background, crop: Callable[[Pixels, Box], Crop]
+    ) -> None:
         self.unsettled: list[Box] = []
         """The changes that have not been at rest and clear of people for two looks."""
         self.due = math.inf
         """When the second look may come."""
-        self._vocabulary = vocabulary
+        self._vocabulary, self._background, self._crop = vocabulary, background, crop
         self._last: tuple[Keyframe, list[Box]] | None = None
 
     def update(
         self,
         overlay: Overlay,
-        background: Background,
-        crop: Callable[[Pixels, Box], Crop],
         screens: Sequence[Box],
         explained: Sequence[Box],
+        waiting: Sequence[Swap],
     ) -> list[Swap]:
-        """Changes on `screens` are none. Those that the tracks have `explained` need no names."""
-        here, last, foreground = overlay.here, self._last, background.foreground
+        """Changes on `screens` are none. Those that the tracks have `explained` need no names.
+
+        A change beside someone may be a part of them, so it counts only if it shows what was taken.
+        """
+        here, background, last = overlay.here, self._background, self._last
         self.unsettled, self.due, self._last = [], math.inf, None
-        if foreground is None:
+        if background.foreground is None:
             return []
-        since = overlay.since(last[0]) if last else None
-        resting, stirring = list[Box](), list[Box]()
-        for box in patches(foreground & ~boxes.mask(screens, foreground.shape)):
-            if (
-                boxes.area(box) < PROVING.smallest
-                or boxes.share(background.outlines, box) < CHANGING.stir
-            ):
-                continue  # a shadow has no outline
-            if boxes.covered(boxes.grown(box, OVERLAP.edge), here.people) > 0:
-                self.unsettled.append(box)
-            elif last and since and since.still and boxes.covered(box, last[1]) > OVERLAP.mostly:
-                still = (
-                    since.differs is not None and boxes.share(since.differs, box) < CHANGING.stir
-                )
-                (resting if still else stirring).append(box)
-            else:
-                stirring.append(box)
+        foreground = background.foreground & ~boxes.mask(screens, background.foreground.shape)
+        changes = [
+            box
+            for box in patches(foreground)
+            if boxes.area(box) >= PROVING.smallest
+            if boxes.share(background.outlines, box) >= CHANGING.stir  # a shadow has none
+        ]
+        beside = [e for e in changes if boxes.covered(boxes.grown(e, OVERLAP.edge), here.people)]
+        clear = [box for box in changes if box not in beside]
+        resting = [box for box in clear if _rests(box, overlay, last)]
+        self.unsettled = beside
         if not background.stands or len(resting) > MOST_AT_ONCE:
             return []
-        self.unsettled += stirring
-        if stirring:
-            self._last, self.due = (here, stirring), here.last.scene_time + CHANGING.rest
+        stirring = [box for box in clear if box not in resting]
+        self.unsettled = beside + stirring
         if all(boxes.overlaps(box, explained) for box in resting):
+            resting = []
+        whole = (self._swap(box) for box in resting if not boxes.is_cut(box, below=False))
+        swaps = [each for swap in whole for each in self._ends(swap) or [swap]]
+        in_hand = [e for e in here.movables if boxes.share(foreground, e) >= OVERLAP.partly]
+        beside = [*(e for e in in_hand if boxes.covered(e, beside) > OVERLAP.mostly), *beside]
+        sought = [
+            (origin.taken, box)
+            for origin in (*waiting, *swaps)
+            for box in beside
+            if origin.taken and boxes.alike_in_size(origin.box, box)
+        ][:MOST_AT_ONCE]
+        self._last = here, stirring + beside
+        if stirring or not all(_rests(box, overlay, last) for _, box in sought):
+            self.due = here.last.scene_time + CHANGING.rest
+        goals = (self._goal(label, box) for label, box in sought if _rests(box, overlay, last))
+        return swaps + list(islice(filter(None, goals), 1))
+
+    def _crops(self, box: Box) -> tuple[Crop, Crop]:
+        return self._crop(self._background.before, box), self._crop(self._background.now, box)
+
+    def _swap(self, box: Box) -> Swap:
+        old, new = self._crops(box)
+        return Swap(box, old, new, self._gain(old, new), self._gain(new, old))
+
+    def _goal(self, label: str, box: Box) -> Swap | None:
+        old, new = self._crops(box)
+        return Swap(box, old, new, None, label) if self._has_come(label, new, old) else None
+
+    def _ends(self, swap: Swap) -> list[Swap]:
+        """A short move makes one patch, which shows the thing before and after, in two places."""
+        label, crop = swap.after.favourite, swap.after
+        if swap.put or not (self._is_a_thing(label) and crop.nouns[label] >= SWAPPING.named):
             return []
-        crops = (
-            (box, crop(background.before, box), crop(background.now, box))
-            for box in resting
-            if not boxes.is_cut(box, below=False)
-        )
-        return [
-            Swap(b, old, new, self._gain(old, new), self._gain(new, old)) for b, old, new in crops
-        ]
+        origin, goal = swap.before.find(label), crop.find(label)
+        if not (origin and goal) or boxes.nested(origin, goal) > OVERLAP.partly:
+            return []
+        left, reached = Swap(origin, *self._crops(origin), label, None), self._goal(label, goal)
+        moved = reached and self._has_come(label, left.before, left.after)
+        return [left, reached] if reached and moved and crop.shows(label) else []
 
     def _gain(self, crop: Crop, other: Crop) -> str | None:
         """The thing that one crop shows, and the other does not."""
-        label, instead = crop.favourite, other.favourite
-        movable, named = self._vocabulary.movable, crop.share(self._vocabulary.alike(label))
-        if label in (PERSON, HAND, "") or not movable(label) or movable(instead):
+        label = crop.favourite
+        if not self._is_a_thing(label) or self._vocabulary.movable(other.favourite):
             return None  # one thing may only hide another
-        new = named >= SWAPPING.named and gains(crop, other, label, self._vocabulary)
-        return label if new and crop.affirms(presence_question(label)) else None
+        return label if self._has_come(label, crop, other) and crop.shows(label) else None
+
+    def _has_come(self, label: str, crop: Crop, other: Crop) -> bool:
+        named = crop.share(self._vocabulary.alike(label)) >= SWAPPING.named
+        return named and gains(crop, other, label, self._vocabulary)
+
+    def _is_a_thing(self, label: str) -> bool:
+        return label not in (PERSON, HAND, "") and self._vocabulary.movable(label)
+
+
+def _rests(box: Box, overlay: Overlay, last: tuple[Keyframe, list[Box]] | None) -> bool:
+    """Whether it is one of the last keyframe's changes, and has not changed since."""
+    if not (last and boxes.covered(box, last[1]) > OVERLAP.mostly):
+        return False
+    since = overlay.since(last[0])
+    return (
+        since.still
+        and since.differs is not None
+        and boxes.share(since.differs, box) < CHANGING.stir
+    )
 
 
 def gains(crop: Crop, other: Crop, label: str, vocabulary: Vocabulary) -> bool:

@@ -1,4 +1,4 @@
-"""Tells whether a thing that is being watched has been disturbed.
+"""Tells whether a thing that is being watched has been disturbed, or looks as it did.
 
 Perception announces a move only when it is sure what moved. Here a person has named the thing, so
 it is enough that someone was at it, and that its spot now looks different.
@@ -21,17 +21,29 @@ DISTURBED = 0.2  # share of what can be seen of a thing's box that must have cha
 
 class Guard:
     def __init__(self) -> None:
+        self._denied: Thumbnail | None = None
         self._before: Thumbnail | None = None
         self._spots: dict[Box, Thing] = {}
         self._touched: set[Box] = set()
 
+    def deny(self, scene: Scene) -> None:
+        """Notes how the view first looked, from this spot, while the condition did not hold."""
+        now = Thumbnail(scene.frame.pixels)
+        if not self._denied or (changed(self._denied, now) is None and not _people(scene)):
+            self._denied = now
+
+    def is_as_denied(self, scene: Scene, thing: Thing) -> bool:
+        """Then another answer could only be the answerer's whim."""
+        differs = changed(self._denied, Thumbnail(scene.frame.pixels)) if self._denied else None
+        return differs is not None and not boxes.share(differs, thing.box or boxes.FRAME)
+
     def disturbed(self, scene: Scene, things: Sequence[Thing]) -> Thing | None:
         """`things` are those of the scene that may be the one."""
         now, boxed = Thumbnail(scene.frame.pixels), {e.box: e for e in things if e.box}
-        people = [e.box for e in scene.things if e.label in (PERSON, HAND) and e.box]
+        people = _people(scene)
         covered = boxes.mask(map(boxes.grown, people), now.edges.shape)
-        differs = changed(self._before, now) if self._before else None
-        if not self._spots or (differs is None and not people):  # the camera has moved
+        differs = changed(self._before, now, people) if self._before else None
+        if not self._spots or (differs is None and scene.things and not people):  # a new view
             self._before, self._spots, self._touched = now, boxed, set()
             return None
         self._touched |= {spot for spot in self._spots if boxes.share(covered, spot)}
@@ -44,3 +56,7 @@ class Guard:
             if seen >= OVERLAP.mostly and (altered or elsewhere):
                 return self._spots[spot]
         return None
+
+
+def _people(scene: Scene) -> list[Box]:
+    return [each.box for each in scene.things if each.label in (PERSON, HAND) and each.box]

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Watching:
     most: int = 32
+    subjects: int = 3
+    """Things of one name that a condition is tested on."""
     looks: int = 2
     """In a row, of different frames, that must bear a condition out."""
     interval: float = 0.8
@@ -114,39 +116,48 @@ class Watches:
     def _met(self, watches: Sequence[Watch], scene: Scene) -> dict[Watch, Thing]:
         """The boxes go first, so that the slow answerer is asked only what may be so."""
         watches = sorted(watches, key=lambda each: (bool(each.ground), each.subject))  # by picture
-        possible = {each: thing for each in watches if (thing := self._subject(each, scene))}
-        alone = cache(partial(_alone, scene))
-        return {
-            watch: thing
-            for watch, thing in possible.items()
-            if _is_plain(watch, thing, scene)
-            or self._is_affirmed(watch, scene if watch.ground else alone(thing))
-        }
+        possible = {each: self._subjects(each, scene) for each in watches}
+        alone, met = cache(partial(_alone, scene)), dict[Watch, Thing]()
+        for watch, things in possible.items():
+            guard, denials = self._guards[watch.id], 0
+            for thing in things:
+                if _is_plain(watch, thing, scene):
+                    met.setdefault(watch, thing)
+                elif watch not in met and not guard.is_as_denied(scene, thing):
+                    answer = self._answer(watch, scene if watch.ground else alone(thing))
+                    met |= {watch: thing} if answer == "yes" else {}
+                    denials += answer == "no"
+            if things and denials == len(things):
+                guard.deny(scene)
+        return met
 
-    def _is_affirmed(self, watch: Watch, scene: Scene) -> bool:
+    def _answer(self, watch: Watch, scene: Scene) -> str:
+        """Nothing for a yes that is in doubt."""
         if self._talker is None:
-            return False
+            return ""
         fact = self._talker.replies(scene, [watching.question(watch)])[0].fact
-        return fact.value == "yes" and (fact.confidence or 1.0) >= WATCHING.confidence
+        doubtful = fact.value == "yes" and (fact.confidence or 1.0) < WATCHING.confidence
+        return "" if doubtful else str(fact.value)
 
-    def _subject(self, watch: Watch, scene: Scene) -> Thing | None:
-        """The thing of which the condition may be true."""
+    def _subjects(self, watch: Watch, scene: Scene) -> list[Thing]:
+        """The things of which the condition may be true, the likeliest first."""
         in_a_room = nouns.is_room(watch.ground)
         if in_a_room and scene.room and not nouns.same_thing(watch.ground, scene.room):
-            return None
+            return []
         if not _can_pick_out(watch.subject):
-            return Thing(0, watch.subject or "view", WATCHING.confidence)
+            return [Thing(0, watch.subject or "view", WATCHING.confidence)]
         things = [e for e in _called(watch.subject, scene.things) if self._is_the_one(watch, e)]
         if watch.kind == "change":
             likeliest = sorted(_called(watch.subject, scene.candidates), key=lambda e: e.confidence)
-            return self._guards[watch.id].disturbed(scene, things or likeliest[-1:])
+            disturbed = self._guards[watch.id].disturbed(scene, things or likeliest[-1:])
+            return [disturbed] if disturbed else []
         if grounds := called(watch.ground, scene.things) if watch.ground else []:
             near = {t for each in grounds for t in relations.touching(scene, each)}
             things = [each for each in things if each in near]
         if watch.kind == "count":
             placed = grounds or in_a_room or not watch.ground
             things *= bool(placed) and sum(each.detected for each in things) >= int(watch.value)
-        return max(things, key=lambda each: each.confidence, default=None)
+        return sorted(things, key=lambda each: -each.confidence)[: WATCHING.subjects]
 
     def _meets(self, watch: Watch, event: Event) -> bool:
         thing = replace(event.thing, label=PERSON) if event.thing.label == HAND else event.thing
@@ -161,6 +172,10 @@ class Watches:
             return anywhere and means(watch.value, event.kind, event.activity)
         if watch.kind == "change":
             return event.kind in ("gone", "moved")
+        if watch.kind == "presence" and event.kind in ("appeared", "moved") and event.ground:
+            put = watch.relation in ("on", "in") and nouns.fully_names(watch.subject, thing.label)
+            if put and nouns.same_thing(watch.ground, event.ground):
+                return True
         return watch.kind == "presence" and _awaits_an_event(watch) and event.kind == "appeared"
 
     def _is_the_one(self, watch: Watch, thing: Thing) -> bool:
@@ -217,7 +232,8 @@ def _called(noun: str, things: Sequence[Thing]) -> list[Thing]:
 
 
 def _can_pick_out(noun: str) -> bool:
-    labels = (PERSON, *ontology.current().vocabulary.names)
+    known = ontology.current().vocabulary
+    labels = (PERSON, *(name for label in known.labels for name in known.nouns[label].names))
     return bool(noun) and not nouns.is_room(noun) and nouns.best_match(noun, labels) is not None
 
 

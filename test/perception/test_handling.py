@@ -55,3 +55,15 @@ def test_nothing_happens_that_the_checker_denies():
 def test_what_changes_on_a_screen_is_no_event():
     screen = "tv", 60, 260, 260, 200
     assert of_things((room(screen), 6), (room(screen, HERE), 15), (room(screen), 15)) == []
+
+
+def test_a_short_move_is_told_though_its_two_ends_make_one_patch():
+    events = of_things(*visit([HERE], [("hat", 196, 330, 70, 50)]))
+    assert told(events) == [("moved", "hat")]
+
+
+def test_what_is_put_down_within_reach_has_moved_and_is_told_once():
+    reaching = VISITOR, ("person", 280, 60, 200, 30)
+    meanwhile = (room(HERE, *reaching), 8), (room(*reaching), 12), (room(THERE, *reaching), 50)
+    [moved] = of_things((room(HERE), 6), *meanwhile, (room(THERE), 15))
+    assert (moved.kind, moved.thing.label) == ("moved", "hat") and moved.time < 8

@@ -120,7 +120,10 @@ def test_a_state_is_put_to_the_answerer_only_while_the_picture_changes(robot):
     robot.turn("tell me if the door is open")
     assert looks(robot, door) and not any(looks(robot) for _ in range(5)) and not remarks(robot)
     script.answers = {"Is the door open?": ("yes", 0.9)}
-    assert looks(robot, door) and looks(robot)
+    assert looks(robot, door) and not looks(robot) and not remarks(robot)  # nothing has changed
+    opened = photo("coffee").copy()
+    opened[100:300, 420:520] = 0
+    assert looks(robot, door, pixels=opened) and looks(robot, pixels=opened)
     assert [each.answer for each in remarks(robot)] == ["the door is open"]
 
 
