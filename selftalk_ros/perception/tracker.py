@@ -103,6 +103,8 @@ class Tracker:
         by_looks = not track.listed
         others = [each for each in self.known() if each.id != track.id]
         for other in others:
+            if not track.may_overlap(other):
+                continue
             same = _is_split(track, other) or (other.id not in beside and _is_renamed(track, other))
             if same and not self._both_pinned(track, other):
                 track, by_looks = self.merge(other, track, stayed=True), False

@@ -235,6 +235,13 @@ class Track:
         """Whether their positions can be held against each other."""
         return bool(self.position and other.position) and self.last.shares_space(other.last)
 
+    def may_overlap(self, other: Track) -> bool:
+        """By one axis. It is quick, and rules out nearly all of a large map."""
+        if not (self.low and self.high and other.low and other.high):
+            return False
+        pad = 2 * TRACKING.padding
+        return self.low[0] - pad < other.high[0] and other.low[0] - pad < self.high[0]
+
     def overlap(self, other: Track) -> tuple[float, float]:
         """The volume that two things share: as a share of the smaller, and of both together."""
         assert self.low and self.high and other.low and other.high
