@@ -26,23 +26,17 @@ def photo(name):
 
 
 class Script:
-    """An asker, answerer and checker that knows a table of answers and a list of things.
-
-    About a blank picture it knows only its `guesses`.
-    """
+    """An asker, answerer and checker that knows a table of answers and a list of things."""
 
     openers = ("What",)
 
     def __init__(self, answers, things=()):
         self.answers = answers
         self.things = things
-        self.guesses = {}
         self.looks = []
         self._questions = itertools.cycle(list(answers) or [""])
 
     def look(self, pixels):
-        if pixels.min() == pixels.max() == 128:
-            return Script(self.guesses)
         self.looks.append(pixels)
         return self
 
@@ -83,7 +77,8 @@ def no_models():
 
 def _preset():
     thresholds = Thresholds(sure=0.5, unknown=0.12)
-    return replace(read_preset("default"), calibration=Calibration(), thresholds=thresholds)
+    plain = {"calibration": Calibration(), "critic": None}
+    return replace(read_preset("default"), thresholds=thresholds, **plain)
 
 
 def pipeline(models, store=None, seed=0, talker=None):

@@ -30,13 +30,6 @@ Outcomes: TypeAlias = list[tuple[AnswerEvidence, bool]]
 
 OUTCOMES = "outcomes.json"
 
-also_option = click.option(
-    "--also",
-    type=command.PATH,
-    multiple=True,
-    help=f"A preset that an earlier fit wrote, whose {OUTCOMES} counts too. May be repeated.",
-)
-
 
 def outcomes_of(models: Models, groups: dict[Path, list[Sample]]) -> Outcomes:
     """Also the answers that are too doubtful to be given."""
@@ -98,7 +91,12 @@ def write_fitted(model: str, outcomes: Outcomes, out: Path) -> None:
 @click.command(help=__doc__)
 @click.option("--data", type=command.PATH, required=True, help="Of DAQUAR, the training split.")
 @click.option("--questions", type=click.IntRange(1), default=4000, help="How many to use.")
-@also_option
+@click.option(
+    "--also",
+    type=command.PATH,
+    multiple=True,
+    help=f"A preset that an earlier fit wrote, whose {OUTCOMES} counts too. May be repeated.",
+)
 @command.images_option
 @command.preset_options
 def main(

@@ -19,6 +19,7 @@ from safetensors.torch import load, save
 
 from selftalk_ros.core.exchange import Answer
 from selftalk_ros.core.frame import Detection, Pixels
+from selftalk_ros.models.interfaces import Briefing
 
 Vectors = NDArray[np.float32]
 PATIENCE = 120.0  # seconds to wait for another process's write
@@ -144,17 +145,15 @@ class CachedLook:
         return self._encode()
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
-        return self.ask_about((), (), openers, seed)
+        return self.ask_about(Briefing(), openers, seed)
 
-    def ask_about(
-        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
-    ) -> list[str]:
+    def ask_about(self, told: Briefing, openers: Sequence[str], seed: int | None) -> list[str]:
         def write() -> Any:
             if hasattr(self._real, "ask_about"):
-                return self._real.ask_about(things, talk, openers, seed)
+                return self._real.ask_about(told, openers, seed)
             return self._real.ask(openers, seed)
 
-        return list(self._cache.one([self._key, "ask", things, talk, openers, seed], write))
+        return list(self._cache.one([self._key, "ask", *told, openers, seed], write))
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:
         key = [self._key, "answer"]

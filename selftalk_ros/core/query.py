@@ -80,6 +80,8 @@ class Query:
     """It was not clearly of any one attribute."""
     own: bool = False
     """The robot asks it of itself."""
+    topic: str = ""
+    """The thing in view that the asker was told to lead to, as the answer."""
 
     @property
     def says_more(self) -> bool:

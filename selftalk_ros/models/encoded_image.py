@@ -14,6 +14,7 @@ from selftalk_ros.models.interfaces import (
     Answering,
     Asking,
     Briefable,
+    Briefing,
     Checking,
     Refereeing,
     Roles,
@@ -34,17 +35,12 @@ class EncodedImage:
         self._encoded: dict[int, Any] = {}
 
     def ask(
-        self,
-        openers: Sequence[str],
-        seed: int | None,
-        things: Sequence[str] = (),
-        talk: Sequence[str] = (),
+        self, openers: Sequence[str], seed: int | None, told: Briefing | None = None
     ) -> list[str]:
-        """The things in view and the talk so far are for an asker that can be told."""
         asking: Asking = self._look(self._models.asker)
         with self._timing("ask"):
-            if isinstance(asking, Briefable):
-                return asking.ask_about(things, talk, openers, seed)
+            if told and isinstance(asking, Briefable):
+                return asking.ask_about(told, openers, seed)
             return asking.ask(openers, seed)
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:

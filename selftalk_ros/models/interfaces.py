@@ -31,12 +31,26 @@ class Asking(Protocol):
         """
 
 
+class Topic(NamedTuple):
+    thing: str = ""
+    """Empty leaves the asker free."""
+    about: bool = False
+    """The question names the thing. Otherwise the thing is its answer."""
+
+
+class Briefing(NamedTuple):
+    things: Sequence[str] = ()
+    """What is in view: "a cup"."""
+    talk: Sequence[str] = ()
+    """What has been said about it."""
+    topics: Sequence[Topic] = ()
+    """For each opener in turn."""
+
+
 @runtime_checkable
 class Briefable(Protocol):
-    def ask_about(
-        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
-    ) -> list[str]:
-        """As `ask`, once it has been told what is in view ("a cup"), and what has been said."""
+    def ask_about(self, told: Briefing, openers: Sequence[str], seed: int | None) -> list[str]:
+        """As `ask`. Only an asker that was trained to heeds the talk and the topics."""
 
 
 class Asker(Looking[Asking], Protocol):

@@ -25,6 +25,7 @@ FILE_NAME = "preset.yaml"
 BUILT_IN = Path(__file__).parents[1] / "presets"
 ROLES = ("asker", "answerer", "checker", "referee", "detector", "embedder", "chat")
 OPENERS = BUILT_IN / "default" / "openers.yaml"
+CRITIC = "critic.json"
 _OFF = ("", "false", "none")
 
 
@@ -100,6 +101,8 @@ class Preset:
     """The opener that asks what place this is."""
     follow_ups: Sequence[str]
     """Openers that name a thing in view, in the place of `{thing}`."""
+    critic: Path | None = None
+    """The weights that judge the robot's own remarks."""
 
     @property
     def hub_weights(self) -> list[HubWeights]:
@@ -142,7 +145,10 @@ def read_preset(name_or_path: str) -> Preset:
     # Until it is known how often a model is right, its own probability is no ground for being sure.
     if not rest.get("calibration") and "sure" not in rest.get("thresholds", ()):
         talk.thresholds = replace(talk.thresholds, sure=math.inf)
-    return Preset(folder, **parts | dict(talk))  # type: ignore[arg-type]
+    # The default critic knows BLIP's mistakes, and would only hold another answerer back.
+    critics = [folder / CRITIC, *[BUILT_IN / "default" / CRITIC] * (answerer.kind == "blip")]
+    critic = next(filter(Path.is_file, critics), None)
+    return Preset(folder, critic=critic, **parts | dict(talk))  # type: ignore[arg-type]
 
 
 def preset_for(settings: Settings) -> Preset:

@@ -62,8 +62,11 @@ class TextEmbedder:
 
     def vectors(self, names: Sequence[str]) -> Array:
         """A row of length 1 for each name. The article makes "light" or "watch" a noun."""
-        tokens = [self._tokenizer.encode(f"a {name}").ids for name in names]
-        vectors = np.empty((len(names), self._config["hidden_size"]), np.float32)
+        return self.sentence_vectors([f"a {name}" for name in names])
+
+    def sentence_vectors(self, texts: Sequence[str]) -> Array:
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        vectors = np.empty((len(texts), self._config["hidden_size"]), np.float32)
         for row, states in enumerate(self._states(tokens, [-1])):
             vectors[row] = states.mean(axis=0)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -23,7 +23,7 @@ from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.parameters import TALK
 from selftalk_ros.talk.references import is_person
-from selftalk_ros.talk.reply import Reply
+from selftalk_ros.talk.reply import Reply, names_the_topic
 from selftalk_ros.talk.scene_answers import (
     Finding,
     from_scene,
@@ -114,6 +114,7 @@ class Answerer:
             or bool(from_scene(query, scene))
             or any(
                 option.confidence is None
+                or names_the_topic(query, self._named(query, option.text))
                 or calibration(replace(self._evidence(query, option, each, {}, scene), seen=True))
                 >= least
                 for option in each
@@ -176,7 +177,11 @@ class Answerer:
         said = {nouns.concept(each) for each in (query.subject, query.ground) if each}
         kept: dict[str, Answer] = {}
         for option in options:
-            if kept and _is_a_long_shot(option, options):
+            if (
+                kept
+                and _is_a_long_shot(option, options)
+                and not names_the_topic(query, option.text)
+            ):
                 continue
             text = self._parser.tactful(query, option.text)
             if not text or (self._checks and not self._parser.fits(query, text)):
@@ -226,7 +231,9 @@ class Answerer:
                 if self._is_a_thing(query, option.text):
                     fact = replace(fact, named=nouns.items(fact.value))
                 replies.append(Reply(query, fact, about, found, (noun,) * bool(noun), evidence))
-        best = max(replies, key=lambda reply: reply.fact.confidence or 0.0, default=None)
+        best = max(
+            replies, key=lambda it: (it.names_the_topic, it.fact.confidence or 0.0), default=None
+        )
         if best and (taught := self._lessons.in_place_of(best.fact.value, query, scene)):
             return Reply(query, taught, about)
         return best or replace(_unknown(query), about=about)
@@ -239,6 +246,8 @@ class Answerer:
         return nouns.head(answer.rpartition(" ")[2]) if placed else ""
 
     def _is_a_thing(self, query: Query, answer: str) -> bool:
+        if query.attribute in ("kind", "other") and names_the_topic(query, answer):
+            return True  # "What appliance is that?"
         if query.attribute in ("location", "other", "action"):
             # "What game is this?" is not answered by the frisbee that is in view.
             return not _ASKS_FOR_A_KIND.match(query.text) and self._parser.is_a_thing(answer)

@@ -3,48 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from selftalk_ros.core.caching import BatchCache
 from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.language.understanding import key
-from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.talk.answering import NOT_BY_LOOKING
+from selftalk_ros.talk.critic import Critic
 from selftalk_ros.talk.history import Remark, Story
 from selftalk_ros.talk.parameters import TALK
 from selftalk_ros.talk.references import is_person
 from selftalk_ros.talk.reply import Reply
-from selftalk_ros.talk.scene_answers import needs_a_second_opinion, salience
-
-if TYPE_CHECKING:
-    from selftalk_ros.models.loading import Models
+from selftalk_ros.talk.scene_answers import needs_a_second_opinion
 
 SURFACE = ("color", "material")
 UNCHECKABLE = (*NOT_BY_LOOKING, "text", "presence", "state")
-NEED_DEPTH = ("above", "under", "in front of")
-"""In a picture, what is farther off also lies higher, so the boxes cannot bear these out."""
-CHECKABLE = frozenset(
-    ["on", "in", "by", "next", "to", "of", "from", "behind", "beside", "near", "above", "under"]
-)
-"""The prepositions that it has a check for."""
-MOST_GUESSES = 2000  # questions whose blind answers are kept
+
+
+def is_checkable(query: Query) -> bool:
+    if query.attribute == "wearing":
+        return is_person(query.subject)  # the answerer gives every cat a collar
+    return query.attribute not in UNCHECKABLE
 
 
 def may_ask(query: Query, story: Story) -> bool:
     """Whether the question is new, and its answer can be checked."""
-    if query.attribute in UNCHECKABLE or IT in (query.subject, query.ground):
+    if not is_checkable(query) or IT in (query.subject, query.ground):
         return False
-    if query.attribute == "wearing" and not is_person(query.subject):
-        return False  # the answerer gives every cat a collar
     words = [nouns.singular(word) for word in query.text.lower().rstrip("?").split()]
-    if query.attribute == "identity" and not CHECKABLE.issuperset(nouns.PREPOSITIONS & {*words}):
-        return False  # "What's between the counter?"
     if any(words.count(nouns.head(each)) > 1 for each in query.presumed):
         return False  # "What is next to the lamp by the lamp?"
     lately = story.latest(TALK.surface_gap)
@@ -65,43 +52,16 @@ def best(replies: Sequence[Reply], story: Story) -> Reply | None:
     return max(new, key=lambda it: (is_person(it.fact.value), _worth(it, story)), default=None)
 
 
-class Sieve:
-    """Keeps the replies that are likely to be right, and that took a look to find out."""
-
-    def __init__(self, models: Models, seconds: dict[str, float]) -> None:
-        self._models = models
-        self._seconds = seconds
-        self._guesses = BatchCache(lambda texts: self._blank.options(texts), MOST_GUESSES)
-
-    def telling(self, replies: Sequence[Reply]) -> list[Reply]:
-        least = self._models.preset.thresholds.worth_saying
-        bars = dict.fromkeys(NEED_DEPTH, max(least, TALK.spatial))
-        likely = [
-            each
-            for each in replies
-            if _says_something(each)
-            and (each.fact.confidence or 1.0) >= bars.get(each.query.relation, least)
-        ]
-        unseen = [each for each in likely if each.fact.source == "model" and not each.found]
-        guessable = [
-            reply
-            for reply, guesses in zip(
-                unseen, self._guesses([each.query.text for each in unseen]), strict=True
-            )
-            for guess in guesses
-            if guess.text == reply.fact.value
-            and (guess.confidence or 1.0)
-            >= TALK.guessable * (reply.evidence.probability if reply.evidence else 0.0)
-        ]
-        return [each for each in likely if each not in guessable]
-
-    @cached_property
-    def _blank(self) -> EncodedImage:
-        """What the answerer says about this, anyone would guess with their eyes shut."""
-        return EncodedImage(self._models, np.full((64, 64, 3), 128, np.uint8), self._seconds)
+def telling(replies: Sequence[Reply], critic: Critic, least: float) -> list[Reply]:
+    """Those that are sound with a chance of `least`, and worth hearing."""
+    return [
+        each
+        for each in critic.review([each for each in replies if says_something(each)])
+        if (each.fact.confidence or 1.0) >= least and each.interest >= TALK.interest
+    ]
 
 
-def _says_something(reply: Reply) -> bool:
+def says_something(reply: Reply) -> bool:
     query, fact, value = reply.query, reply.fact, reply.fact.value
     if value in ("", "nothing", "yes", "no", *phrasing.ALWAYS_THERE) or numbers.number(value) == 0:
         return False
@@ -129,7 +89,9 @@ def _is_news(reply: Reply, story: Story) -> bool:
     if any(each.tells(query, value) for each in (*recent, *story.here)):
         return False
     if is_person(query.subject) and any(
-        nouns.head(value) in each.exchange.utterance.lower() for each in story.so_far
+        nouns.head(value) in each.exchange.utterance.lower()
+        for each in story.so_far
+        if each.attribute != "description"
     ):
         return False  # "Who's on the horse?" leaves nothing to "What is the person riding?"
     if query.attribute == "location" and nouns.is_room(value):
@@ -141,16 +103,20 @@ def _is_news(reply: Reply, story: Story) -> bool:
             return False  # "What is on the table? A mug." leaves nothing to "Where is the mug?"
         if told.asked_about and (asked if query.attribute == "location" else named) & told.placed:
             return False
-    heard_of = {name for each in story.here for name in each.brought_in | each.asked_about}
-    return (bool(asked) and not is_person(value)) or not {nouns.concept(value), *named} <= heard_of
+    # "What vehicle is this?" only names it again, and "What's by the wall?" says where it is.
+    related = any(not (nouns.is_abstract(e) or nouns.same_thing(e, value)) for e in asked)
+    return (related and not is_person(value)) or not {
+        nouns.concept(value),
+        *named,
+    } <= story.heard_of
 
 
 def _worth(reply: Reply, story: Story) -> float:
-    fresh = [salience(each) for each in reply.found if each.id not in story.mentioned]
-    people = [salience(each) for each in reply.about if each.label == PERSON]
-    alike = sum(each.key[0::2] == key(reply.query)[0::2] for each in story.so_far)
-    news = max((*fresh, *people), default=0.0)
-    return (reply.fact.confidence or 0.0) + TALK.news * news - TALK.sameness * alike
+    """A question that it has asked before is worth less each time."""
+    repeats = sum(
+        each.exchange.question == reply.query.text for each in story.asked(key(reply.query))
+    )
+    return (reply.fact.confidence or 1.0) * reply.interest / (1 + repeats)
 
 
 def _about(query: Query) -> set[str]:

@@ -16,7 +16,9 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.presets import Thresholds
 from selftalk_ros.talk.answering import Answerer
 from selftalk_ros.talk.attention import Attention
+from selftalk_ros.talk.critic import Critic
 from selftalk_ros.talk.parameters import TALK
+from selftalk_ros.talk.references import is_person
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import main_things, things_called
 
@@ -25,9 +27,15 @@ class Detailer:
     """Adds details that are sure, and leave a sure reply sure, and any other worth saying."""
 
     def __init__(
-        self, answerer: Answerer, attention: Attention, reply: Reply, thresholds: Thresholds
+        self,
+        answerer: Answerer,
+        critic: Critic,
+        attention: Attention,
+        reply: Reply,
+        thresholds: Thresholds,
     ) -> None:
-        self._answerer, self._attention, self._reply = answerer, attention, reply
+        self._answerer, self._critic = answerer, critic
+        self._attention, self._reply = attention, reply
         self._confidence = reply.fact.confidence or 0.0
         self._sure = max(thresholds.sure, thresholds.worth_saying)
         self._least = thresholds.sure if reply.fact.certainty == "sure" else thresholds.worth_saying
@@ -46,7 +54,7 @@ class Detailer:
             # "Who's riding the bike?" has said what they do, and a crowd wears no one thing.
             asked: list[Attribute] = [] if "ing " in reply.query.text else ["action"]
             asked += ["wearing"] if who == PERSON else []
-            told = dict(zip(asked, self._ask([(who, each) for each in asked]), strict=True))
+            told = dict(zip(asked, self._ask([_question(who, e) for e in asked]), strict=True))
             details = Details(wearing=told.get("wearing", ""), action=told.get("action", ""))
         known = ontology.current()
         named = [each for each in reply.fact.named if nouns.concept(each) in known.nouns]
@@ -82,21 +90,14 @@ class Detailer:
 
     def _looks(self, named: Sequence[str]) -> dict[str, str]:
         """For each thing, its material if that is telling, or else its colour."""
-        known = ontology.current()
-        # A window has the colour of what is outside, and a screen that of what it shows.
-        bare = {PERSON, *known.panes, *known.displays, *known.uncountable}
-        things = [n for n in named if nouns.concept(n) not in bare and not nouns.is_room(n)]
-        things = [each for each in things if nouns.COLORS.isdisjoint(each.split())]
-        asked: list[tuple[str, Attribute]] = [
-            (each, "material")
-            for each in things
-            if known.includes("furniture", nouns.concept(each))
-        ]
-        asked += [(each, "color") for each in things]
         looks: dict[str, str] = {}
-        for (thing, attribute), reply in zip(asked, self._replies(asked), strict=True):
-            adjective = phrasing.adjective(attribute, reply.fact.value)
-            if adjective and thing not in looks and self._takes(reply):
+        for reply in self._replies(
+            questions_about([each for each in named if not is_person(each)])
+        ):
+            thing = reply.query.subject
+            adjective = phrasing.adjective(reply.query.attribute, reply.fact.value)
+            telling = adjective and reply.interest >= TALK.interest  # unlike "green trees"
+            if telling and thing not in looks and self._takes(reply):
                 looks[thing] = adjective
         return looks
 
@@ -105,11 +106,11 @@ class Detailer:
         reply = self._answerer.known(self._attention, _question(subject, "location"))
         return reply.fact.value if reply and reply.found and self._takes(reply) else ""
 
-    def _ask(self, asked: Sequence[tuple[str, Attribute]]) -> list[str]:
+    def _ask(self, asked: Sequence[Query]) -> list[str]:
         return [each.fact.value if self._takes(each) else "" for each in self._replies(asked)]
 
-    def _replies(self, asked: Sequence[tuple[str, Attribute]]) -> list[Reply]:
-        return self._answerer.answer(self._attention, [_question(*each) for each in asked])
+    def _replies(self, asked: Sequence[Query]) -> list[Reply]:
+        return self._critic.review(self._answerer.answer(self._attention, asked))
 
     def _takes(self, detail: Reply) -> bool:
         return detail.fact.value not in ("", "nothing") and self._allows(detail.fact.confidence)
@@ -119,6 +120,22 @@ class Detailer:
         if allowed := (confidence or 0.0) >= self._sure and whole >= self._least:
             self._confidence = whole
         return allowed
+
+
+def questions_about(things: Sequence[str]) -> list[Query]:
+    """What each is made of and what colour it is, or what a person does and wears."""
+    known = ontology.current()
+    # A window has the colour of what is outside, and a screen that of what it shows.
+    bare = {*known.panes, *known.displays, *known.uncountable}
+    asked = []
+    for thing in things:
+        concept = nouns.concept(thing)
+        if concept == PERSON:
+            asked += [_question(thing, "action"), _question(thing, "wearing")]
+        elif not (concept in bare or nouns.is_room(thing) or nouns.COLORS & {*thing.split()}):
+            asked += [_question(thing, "material")] * known.includes("furniture", concept)
+            asked.append(_question(thing, "color"))
+    return asked
 
 
 def _question(thing: str, attribute: Attribute) -> Query:

@@ -100,6 +100,11 @@ class Story:
         return self._by_key.get(query_key, [])
 
     @property
+    def heard_of(self) -> set[str]:
+        """The concepts that have come up in this place."""
+        return {name for each in self.here for name in each.brought_in | each.asked_about}
+
+    @property
     def been_here(self) -> bool:
         """It is back in a known place, or near one. What has come in is new all the same."""
         view = self.view

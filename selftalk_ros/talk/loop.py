@@ -22,8 +22,9 @@ from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.answering import Answerer, is_beyond_its_colors
 from selftalk_ros.talk.attention import Attention
 from selftalk_ros.talk.chatting import ChatModel
-from selftalk_ros.talk.choosing import Sieve, best, lead, may_ask
-from selftalk_ros.talk.details import Detailer
+from selftalk_ros.talk.choosing import best, lead, may_ask, says_something, telling
+from selftalk_ros.talk.critic import Critic
+from selftalk_ros.talk.details import Detailer, questions_about
 from selftalk_ros.talk.history import History, Remark, Story
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.news import News
@@ -64,7 +65,7 @@ class Talker:
         self._asker = Asker(models, parser, self._chance)
         self._answerer = Answerer(models, parser, lessons, self._checks)
         self.chat = ChatModel(models.chat, parser) if models.chat else None
-        self._sieve = Sieve(models, self.seconds)
+        self._critic = Critic(models.preset, parser.embedder)
         self._history = History()
         self._unsaid: Remark | None = None
         self._attention: Attention | None = None
@@ -96,6 +97,19 @@ class Talker:
             exchange = self.chat.elaborate(exchange, attention.scene)
         self._unsaid = Remark.of(exchange, scene.view.place, reply.nouns)
         return exchange
+
+    def candidates(self, scene: Scene) -> list[Reply]:
+        """What the critic would have to judge at a view's start, for training it."""
+        assert scene.view
+        attention = self._attend(scene)
+        replies = list(self._overviews(attention))
+        if opening := self.think(scene):
+            self.said(opening)
+        attention.confirm()
+        replies += self._wonder(attention, self._history.story(scene.view))
+        things = [each.label for each in main_things(attention.scene)]
+        replies += self._answerer.answer(attention, questions_about(things[: TALK.things_listed]))
+        return [each for each in replies if each.evidence and says_something(each)]
 
     def said(self, exchange: Exchange) -> None:
         """The latest thought was spoken, so what comes next may build on it."""
@@ -181,21 +195,33 @@ class Talker:
         while not (chosen := best(attention.telling, story)):
             if attention.draws >= TALK.draws * (1 + (own < TALK.thin)) + own // TALK.earns_a_draw:
                 return None if own else self._overview(attention, story)
-            self._wonder(attention, story)
-        return Detailer(self._answerer, attention, chosen, self._thresholds).detailed()
+            attention.telling += self._telling(self._wonder(attention, story))
+        return self._detailer(attention, chosen).detailed()
 
-    def _wonder(self, attention: Attention, story: Story) -> None:
-        """Has the asker write more questions, and keeps those whose answers tell something."""
+    def _wonder(self, attention: Attention, story: Story) -> list[Reply]:
+        """Has the asker write more questions, and answers those that are new."""
         drawn = {key(each): each for each in self._asker.draw(attention, story)[::-1]}
         tried = set(map(key, attention.asked))
         new = [each for name, each in drawn.items() if name not in tried and may_ask(each, story)]
-        replies = self._answerer.answer(attention, new, self._thresholds.worth_saying)
+        replies = self._answerer.answer(attention, new, TALK.hopeless)
         attention.asked += new
-        attention.telling += self._sieve.telling(replies)
         attention.draws += 1
+        return replies
+
+    def _telling(self, replies: Sequence[Reply]) -> list[Reply]:
+        return telling(replies, self._critic, self._thresholds.worth_saying)
+
+    def _detailer(self, attention: Attention, reply: Reply) -> Detailer:
+        return Detailer(self._answerer, self._critic, attention, reply, self._thresholds)
 
     def _overview(self, attention: Attention, story: Story) -> Reply | None:
-        """The room and the main things, which needs no slow model."""
+        for reply in self._overviews(attention):
+            if chosen := best(self._telling([reply]), story):
+                return self._detailer(attention, chosen).at_a_glance()
+        return None
+
+    def _overviews(self, attention: Attention) -> Iterator[Reply]:
+        """The room, and ever fewer of the main things, which needs no slow model."""
         scene = attention.scene
         labels = [each.label for each in main_things(scene)][: TALK.things_listed]
         in_a_room = nouns.is_room(scene.room) and PERSON not in labels  # people are the news
@@ -204,9 +230,8 @@ class Talker:
         for room, listed in tries:
             main = replace(scene, things=tuple(e for e in scene.things if e.label in listed))
             known = self._answerer.known(replace(attention, scene=main), self._asker.overview(room))
-            if reply := best(self._sieve.telling([known] if known else []), story):
-                return Detailer(self._answerer, attention, reply, self._thresholds).at_a_glance()
-        return None
+            if known:
+                yield known
 
     def _exchange(self, scene: Scene, reply: Reply, origin: Origin) -> Exchange:
         query, fact = reply.query, reply.fact

@@ -29,14 +29,10 @@ class TalkParameters:
     """Log-odds below the preset's `absent` within which a thing is neither taken nor denied."""
     touching: float = 0.05
     """Share of the frame between two boxes that belong together."""
-    spatial: float = 0.9
-    """The confidence from which it says what is above, under or in front of a thing."""
-    guessable: float = 0.5
-    """An answer is, if a blank picture makes it this share as likely."""
-    news: float = 0.3
-    """A reply's worth is its confidence, plus this much of the salience of what it first names."""
-    sameness: float = 0.05
-    """And this much less for each question of its kind in the view so far."""
+    hopeless: float = 0.5
+    """An answer of its own whose confidence no check could raise to this is not checked."""
+    interest: float = 0.2
+    """The least chance that a listener finds a remark worth hearing."""
 
 
 TALK = TalkParameters()

@@ -10,7 +10,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.geometry import Geometry
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.encoded_image import EncodedImage
-from selftalk_ros.talk.choosing import Sieve
+from selftalk_ros.talk.choosing import says_something
 from selftalk_ros.talk.request import Request
 
 SOFA = thing("sofa", (0.1, 0.3, 0.9, 0.9))
@@ -50,7 +50,7 @@ def test_what_is_on_what_is_volunteered_only_if_the_answerer_agrees(answer, volu
     scene = scene_with(robot, SOFA, BACKPACK)
     [reply] = robot.talker.replies(scene, [robot.parser.query("What is on the sofa?")])
     assert (reply.fact.value, reply.evidence.seen) == ("backpack", volunteered)
-    assert bool(Sieve(models, {}).telling([reply])) == volunteered
+    assert says_something(reply) == volunteered
 
 
 @pytest.mark.parametrize(("answer", "volunteered"), [("on desk", True), ("desk", False)])
@@ -61,7 +61,7 @@ def test_a_place_is_volunteered_only_with_its_preposition(answer, volunteered):
         scene_with(robot, SOFA), [robot.parser.query("Where is the lamp?")]
     )
     assert replies[0].fact.value == answer
-    assert bool(Sieve(models, robot.talker.seconds).telling(replies)) == volunteered
+    assert says_something(replies[0]) == volunteered
 
 
 @pytest.mark.parametrize(("top", "seen"), [(0.0, True), (0.7, False)])

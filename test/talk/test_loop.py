@@ -7,6 +7,7 @@ from fakes import photo, pipeline, scene_with, scripted, talk_about, thing
 
 from selftalk_ros.core.frame import View
 from selftalk_ros.core.scene import Event
+from selftalk_ros.models.interfaces import Topic
 
 KITCHEN = {
     "What color is the mug?": ("white", 0.9),
@@ -87,10 +88,35 @@ def test_after_one_overview_the_asker_writes_every_question_and_follows_on():
 
 def test_the_asker_is_told_the_things_and_the_talk_so_far():
     models, heard = scripted({}, []), []
-    models.asker.ask_about = lambda things, talk, *_: heard.append((things, talk)) or []
+    models.asker.ask_about = lambda told, *_: heard.append((told.things, told.talk)) or []
     robot = pipeline(models)
     [first] = robot.talker.talk(replace(scene_with(robot, TABLE, SOFA), room="kitchen"), 5)
     assert heard[0] == (["a kitchen", "a table", "a sofa"], [first.utterance])
+
+
+def test_the_asker_leads_to_what_has_not_come_up_and_asks_about_what_has():
+    answers = {"What could heat up leftovers?": ("microwave", 0.6)}
+    models, heard = scripted(answers, ["microwave"]), []
+    models.asker.openers = ()
+
+    def ask_about(told, *_):
+        heard.append(set(told.topics))
+        return [next(iter(answers)) * (each == Topic("microwave")) for each in told.topics]
+
+    models.asker.ask_about = ask_about
+    robot, small = pipeline(models), thing("microwave", (0.9, 0.0, 1.0, 0.1))
+    said = list(robot.talker.talk(scene_with(robot, TABLE, *CUPS, SOFA, small), 5))
+    assert [each.answer for each in said] == ["a table, a sofa and cups", "a microwave"]
+    assert {Topic("microwave"), Topic("sofa", about=True)} <= heard[0]
+    assert Topic("microwave", about=True) in heard[-1] and Topic("microwave") not in heard[-1]
+
+
+def test_two_questions_that_name_nothing_do_not_share_an_answer():
+    answers = {"What's shining overhead?": ("lamp", 0.9), "What's standing open?": ("door", 0.9)}
+    robot = pipeline(scripted(answers, ["lamp", "door"]))
+    scene = scene_with(robot, TABLE)
+    replies = [robot.talker.reply(scene, robot.parser.query(each)) for each in answers]
+    assert [each.answer for each in replies] == ["lamp", "door"]
 
 
 @pytest.mark.parametrize(
@@ -119,13 +145,6 @@ def test_it_does_not_take_one_person_for_several():
         for people in ([PERSON], [PERSON, thing("person", SOFA.box)])
     )
     assert alone != together == list(answers)
-
-
-def test_what_anyone_would_guess_unseen_is_not_said():
-    models = scripted({"What is on the shelf?": ("mug", 0.6)}, THINGS)
-    assert "What is on the shelf?" in questions(talk_about(pipeline(models), photo("coffee")))
-    models.asker.guesses["What is on the shelf?"] = "mug", 0.5
-    assert "What is on the shelf?" not in questions(talk_about(pipeline(models), photo("coffee")))
 
 
 def test_nothing_absent_is_asked_about_or_named():

@@ -8,6 +8,7 @@ import pytest
 from fakes import photo
 
 from selftalk_ros.models.fast.smolvlm import SmolVlm
+from selftalk_ros.models.interfaces import Briefing, Topic
 from selftalk_ros.models.presets import read_preset
 from training.asker import __main__ as asker
 from training.asker.examples import agrees, is_checkable
@@ -43,9 +44,15 @@ def test_practice_writes_its_checked_talk_as_labels_once(default_models, tmp_pat
 def test_the_preset_that_it_writes_asks_what_it_was_taught(default_models, tmp_path):
     question, labels = "What is the dragon guarding?", tmp_path / "labels.jsonl"
     cv2.imwrite(str(tmp_path / "cup.png"), photo("coffee")[..., ::-1])
-    row = {"image": "cup.png", "things": ["cup"], "talk": [[question, "A cup."]]}
+    row = {
+        "image": "cup.png",
+        "things": ["cup"],
+        "talk": [[question, "A cup.", "cup"]],
+        "checked": True,
+    }
     labels.write_text(json.dumps(row))
     options = "--labels", labels, "--images", tmp_path, "--set", "epochs=10", "--out", tmp_path
     miniature.invoke(asker.main, "train", *options)
     taught = SmolVlm(read_preset(str(tmp_path / "preset")).asker, default_models.device)
-    assert taught.look(photo("coffee")).ask_about(["a cup"], [], [""], None) == [question]
+    told = Briefing(["a cup"], [], [Topic("cup")])
+    assert taught.look(photo("coffee")).ask_about(told, [""], None) == [question]

@@ -3,13 +3,16 @@ from pathlib import Path
 
 import cv2
 import miniature
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from fakes import photo, scripted
 
 from selftalk_ros.core.errors import SelfTalkError
+from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.models.calibration import AnswerEvidence
 from selftalk_ros.models.presets import read_preset
+from selftalk_ros.talk import critic
 from training import calibrate, judging, soundness
 from training.data.samples import DataError, Sample
 from training.scores.replies import calibration_error, is_right
@@ -73,27 +76,29 @@ def test_calibrating_on_wrong_answers_lowers_confidence(kit, trained, tmp_path):
     assert miniature.load(tmp_path / "new").preset.calibration == new
 
 
-def test_soundness_is_fitted_to_a_judges_labels(default_models, tmp_path, monkeypatch):
+def test_the_critic_is_fitted_to_a_judges_labels(default_models, tmp_path, monkeypatch):
     monkeypatch.setattr(soundness, "load_models", lambda *_: default_models)
-    monkeypatch.setattr(soundness, "EACH", 6)
     cv2.imwrite(str(tmp_path / "1.png"), photo("coffee")[..., ::-1])
     data, labels, out = tmp_path / "data.csv", tmp_path / "labels.json", tmp_path / "out"
     data.write_text("image,question,answer\n1.png,What is this?,cup\n")
     miniature.invoke(soundness.main, "--data", data, "--out", out)
     pairs = json.loads((out / "sheet.json").read_bytes())["pairs"]
-    evidence = [
-        AnswerEvidence(**e["evidence"]) for e in json.loads((out / "key.json").read_bytes())
-    ]
-    right = [each.group == evidence[0].group for each in evidence]
-    assert len(pairs) == len(right) > sum(right)
+    right = ["color" in each["words"] for each in pairs]
+    assert len(right) > sum(right) > 0
     verdicts = [
         {"item": pair["item"], "well_formed": True, "true_premise": True, "right": verdict}
         for pair, verdict in zip(pairs, right, strict=True)
     ]
     labels.write_text(json.dumps(verdicts))
     miniature.invoke(soundness.main, "--labels", labels, "--out", out)
-    fitted = read_preset(str(out / "preset"))
-    assert max(fitted.calibration.kinds, key=fitted.calibration.kinds.get) == evidence[0].group
-    assert calibrate.read_outcomes([out / "preset"]) == list(zip(evidence, right, strict=True))
+    judged = soundness.read_judged(out / "judged.jsonl")
+    assert [each.sound for each in judged] == right
+    sound = critic.Weights.model_validate_json((out / "preset/critic.json").read_bytes()).sound
+    vectors = load_parser().embedder.sentence_vectors([each.words for each in judged])
+    chances = np.array([sound(e.features, v) for e, v in zip(judged, vectors, strict=True)])
+    assert chances[right].min() > chances[np.logical_not(right)].max()
+    miniature.invoke(soundness.main, "--judged", out / "judged.jsonl", "--out", tmp_path)
+    again, first = ((each / "preset/critic.json").read_bytes() for each in (tmp_path, out))
+    assert again == first
     with pytest.raises(SelfTalkError, match=r"sheet\.json exists"):  # the labels refer to it
         miniature.invoke(soundness.main, "--data", data, "--out", out)

@@ -21,8 +21,10 @@ from torch import Tensor
 
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, ontology
+from selftalk_ros.language.phrasing.sentences import has_a_preposition
 from selftalk_ros.models.fast.blip import Blip
-from selftalk_ros.models.fast.smolvlm import INSTRUCTION, SmolVlm, briefing
+from selftalk_ros.models.fast.smolvlm import INSTRUCTION, SmolVlm, briefing, cue
+from selftalk_ros.models.interfaces import Topic
 from selftalk_ros.models.presets import Preset
 from selftalk_ros.sources.decode import read_image
 from training.asker.labels import Labelled
@@ -56,8 +58,8 @@ class Preparer:
             with safe_open(file, "pt") as stored:
                 vectors = stored.get_tensor("vectors")
                 answers = json.loads(stored.metadata()["answers"])
-        checked = labelled.things is not None
-        new = [question for question, _ in labelled.talk if not (checked or question in answers)]
+        checked = labelled.checked
+        new = [q for q, _, _ in labelled.talk if not (checked or q in answers)]
         if new or not file.exists():
             pixels = read_image(picture)
             vectors = self.asker.look(pixels).vectors.cpu().clone()
@@ -66,13 +68,14 @@ class Preparer:
             with replacing(file) as draft:
                 save_file({"vectors": vectors}, draft, {"answers": json.dumps(answers)})
         answerable = (
-            q for q, a in labelled.talk if checked or self._is_answered(q, a, *answers[q])
+            q for q, a, _ in labelled.talk if checked or self._is_answered(q, a, *answers[q])
         )
         return Example(labelled, vectors, frozenset(answerable))
 
     def _is_answered(self, question: str, labelled: str, given: str, confidence: float) -> bool:
         likely = confidence >= self._recipe.least_confidence
-        return likely and is_checkable(question) and agrees(given, labelled)
+        whole = has_a_preposition(given) or not question.startswith("Where")
+        return likely and whole and is_checkable(question) and agrees(given, labelled)
 
     @cached_property
     def _answerer(self) -> Blip:
@@ -91,6 +94,11 @@ def agrees(given: str, labelled: str) -> bool:
     said = [word for word in _words(_SOMEONE.sub(PERSON, given)) if word not in _LINKS]
     words = _words(_SOMEONE.sub(PERSON, labelled.lower()))
     return any(nouns.same_thing(last, word) for last in said[-1:] for word in words)
+
+
+def names(answer: str, thing: str) -> bool:
+    words = _words(_SOMEONE.sub(PERSON, answer.lower()))
+    return any(nouns.same_thing(each, thing) for each in (*words, *things_in(answer)))
 
 
 def things_in(text: str) -> list[str]:
@@ -113,18 +121,18 @@ def sequence(
 ) -> Iterator[tuple[list[int], float]]:
     """What follows the picture, as runs of tokens with their weight in the loss.
 
-    The first exchange gives the gist, so it stays. The rest are shuffled half of the time: the
-    robot draws many questions at once, and not only the likeliest second one.
+    The first exchange gives the gist, so it stays. The rest are shuffled: the robot draws many
+    questions at once, and not only the likeliest second one.
     """
     first, *rest = example.labelled.talk
-    rest = [each for each in rest if each[0] in example.answerable]
-    if chance.random() < 0.5:
-        chance.shuffle(rest)
+    rest = [each for each in rest if each.question in example.answerable]
+    chance.shuffle(rest)
     told = list(map(nouns.with_article, _told(example.labelled, recipe.missed, chance)))
     yield asker.turn(INSTRUCTION) + asker.tokens(briefing(told, [])), 0.0
-    for question, answer in (first, *rest):
+    for question, answer, topic in (first, *rest):
         weight = float(question in example.answerable)
-        yield asker.tokens("\n"), 0.0
+        free = chance.random() < recipe.free
+        yield asker.tokens(cue(Topic() if free else Topic(topic, not names(answer, topic)))), 0.0
         yield asker.tokens(question), weight
         yield asker.tokens(f" {answer}"), weight * recipe.answer_weight
 
@@ -133,8 +141,8 @@ def _told(labelled: Labelled, missed: float, chance: random.Random) -> Sequence[
     """Labels come with no scene, so it is told what they name. It learns to keep to that."""
     if labelled.things is not None:
         return labelled.things
-    presumed = things_in(" ".join(question for question, _ in labelled.talk))
-    named = things_in(" ".join(answer for _, answer in labelled.talk))
+    presumed = things_in(" ".join(each.question for each in labelled.talk))
+    named = things_in(" ".join(each.answer for each in labelled.talk))
     things = [*presumed, *(n for n in named if n not in presumed and chance.random() >= missed)]
     chance.shuffle(things)
     return sorted(things, key=lambda each: each not in ontology.current().vocabulary.rooms)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
@@ -17,15 +17,24 @@ _COCO_NAMES = ("", "COCO_train2014_", "COCO_val2014_")
 Text = Annotated[str, AfterValidator(lambda text: one_line(text).replace("’", "'"))]
 
 
+class Said(NamedTuple):
+    question: Text
+    answer: Text
+    topic: Text = ""
+    """The thing in view that the question leads to or is about."""
+
+
 class Labelled(BaseModel):
     image: str
     """The name of its file."""
     coco_id: int | None = None
     """With this, the picture is also found under any of COCO's own names for it."""
-    talk: list[tuple[Text, Text]] = Field(min_length=1)
-    """Questions with their answers, in order."""
+    talk: list[Said] = Field(min_length=1)
+    """In order."""
     things: list[Text] | None = None
-    """The room and the things, as the asker is told them. With these, every question is learnt."""
+    """The room and the things, as the asker is told them."""
+    checked: bool = False
+    """Every question is learnt, and not only those that the answerer gets right."""
 
 
 def read_labels(files: Sequence[Path]) -> Iterator[Labelled]:

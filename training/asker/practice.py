@@ -9,7 +9,7 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.loading import Models
 from selftalk_ros.sources.decode import read_image
 from selftalk_ros.talk.proposing import told
-from training.asker.labels import Labelled
+from training.asker.labels import Labelled, Said
 from training.asking import new_pipeline
 
 
@@ -20,5 +20,12 @@ def own_talk(models: Models, picture: Path, exchanges: int, seed: int) -> Labell
     said = list(pipeline.talker.talk(scene, exchanges))
     if all(each.origin != "asker" for each in said):
         return None
-    talk = [(e.question, phrasing.answer(e.query, e.fact)) for e in said if e.query and e.fact]
-    return Labelled(image=picture.name, talk=talk, things=told(pipeline.talker.confirm(scene)))
+    talk = [
+        Said(
+            e.question, phrasing.answer(query, e.fact), query.topic or query.ground or query.subject
+        )
+        for e in said
+        if (query := e.query) and e.fact
+    ]
+    things = told(pipeline.talker.confirm(scene))
+    return Labelled(image=picture.name, talk=talk, things=things, checked=True)

@@ -21,7 +21,9 @@ class Recipe(BaseModel):
     """Of an answer's tokens in the loss. To write answers teaches it to look."""
     missed: Share = 0.3
     """The chance that it is not told of a thing that only an answer names."""
-    least_confidence: Share = 0.18
+    free: Share = 0.1
+    """The chance that it is not told a question's topic."""
+    least_confidence: Share = 0.1
     """A right answer that BLIP thinks less likely than this would never be said."""
     validation: Share = 0.04
     checking_side: PositiveInt = 256

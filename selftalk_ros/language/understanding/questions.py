@@ -174,7 +174,8 @@ def key(query: Query) -> tuple[str, ...]:
     if attribute == "identity" and (subject == IT or nouns.is_abstract(subject)):
         subject = subject.rpartition(" ")[0]  # "the object on the bed" is "what is on the bed"
     rest = []
-    if attribute in _OPEN_ENDED or query.says_more:
+    nounless = attribute in ("identity", "kind", "location") and not (query.subject or query.ground)
+    if attribute in _OPEN_ENDED or query.says_more or nounless:
         named = f"{query.subject} {query.relation} {query.ground} {query.owner}"
         known = _FILLERS | set(words_of(named))
         rest = [word for word in words_of(query.text) if word not in known]

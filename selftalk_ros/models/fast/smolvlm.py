@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ from selftalk_ros.models.fast.checkpoint import Checkpoint
 from selftalk_ros.models.fast.llama import SLOTS, Llama
 from selftalk_ros.models.fast.pretrained import side_of
 from selftalk_ros.models.fast.vit import Vit
+from selftalk_ros.models.interfaces import Briefing, Topic
 from selftalk_ros.models.presets import Part
 
 BRIEFLY = "\nGive a very brief answer."
@@ -46,6 +48,11 @@ _TEXT = {"num_hidden_layers": 32}
 def briefing(things: Sequence[str], talk: Sequence[str]) -> str:
     """How the asker's reply begins. In a small picture it invents things, unless it is told."""
     return "\n".join([f" I see {', '.join(things) or 'little'}.", *talk])
+
+
+def cue(topic: Topic) -> str:
+    """What comes before each question of a trained asker."""
+    return f"\n{'About ' * topic.about}{topic.thing}:" if topic.thing else "\n"
 
 
 class SmolVlm(WithLlama):
@@ -105,7 +112,7 @@ class SmolVlm(WithLlama):
     def _warm_up(self, pixels: Pixels) -> None:
         image = self.look(pixels)
         for count in (1, 12, 24):
-            image.ask_about(["a cup"] * count, [], ["What"] * count, 0)
+            image.ask_about(Briefing(["a cup"] * count), ["What"] * count, 0)
 
 
 class SmolVlmImage:
@@ -116,18 +123,16 @@ class SmolVlmImage:
         self._last: tuple[list[int], Tensor] | None = None
 
     def ask(self, openers: Sequence[str], seed: int | None) -> list[str]:
-        return self.ask_about((), (), openers, seed)
+        return self.ask_about(Briefing(), openers, seed)
 
     @torch.inference_mode()
-    def ask_about(
-        self, things: Sequence[str], talk: Sequence[str], openers: Sequence[str], seed: int | None
-    ) -> list[str]:
-        model = self._model
+    def ask_about(self, told: Briefing, openers: Sequence[str], seed: int | None) -> list[str]:
+        model, (things, talk, topics) = self._model, told
         if not model.trained:
             talk = [EXAMPLE.format(last=things[-1].split()[-1] if things else "room")]
             openers = [opener or "What" for opener in openers]
-        told = model.tokens(briefing(things, talk))[-LONGEST_TEXT:]
-        listing = self._prompt([*model.turn(INSTRUCTION), *told])
+        so_far = model.tokens(briefing(things, talk))[-LONGEST_TEXT:]
+        listing = self._prompt([*model.turn(INSTRUCTION), *so_far])
         chance = None if seed is None else np.random.default_rng(seed)
 
         def choose(states: Tensor) -> list[Choice]:
@@ -140,8 +145,10 @@ class SmolVlmImage:
             picks = where[range(len(where)), best.argmax(1)]
             return [(model.question_tokens[pick], 0.0) for pick in picks]
 
-        gap = "\n" if model.trained else " "
-        starts = [model.tokens(gap + opener)[:LONGEST_TEXT] for opener in openers]
+        starts = [
+            model.tokens((cue(topic or Topic()) if model.trained else " ") + opener)[:LONGEST_TEXT]
+            for opener, topic in zip_longest(openers, topics)
+        ]
         endings = self._complete(listing, starts, choose, LONGEST_ENDING, STRAGGLERS)
         return [
             opener + ending if ending.endswith("?") else ""

@@ -28,8 +28,9 @@ from selftalk_ros.models.fast import int8, pretrained
 from selftalk_ros.models.fast.blip import Blip
 from selftalk_ros.models.fast.detr import Detr
 from selftalk_ros.models.fast.siglip import SiglipEmbedder
-from selftalk_ros.models.fast.smolvlm import BRIEFLY, SmolVlm
+from selftalk_ros.models.fast.smolvlm import BRIEFLY, LONGEST, SmolVlm
 from selftalk_ros.models.heap import release_free_memory
+from selftalk_ros.models.interfaces import Briefing, Topic
 from selftalk_ros.models.loading import Models
 from selftalk_ros.models.presets import Part
 
@@ -41,7 +42,7 @@ KERNELS = [*X86, int8.qnnpack]
 
 
 def stock_answer(model, processor, inputs, skip):
-    options = {"max_new_tokens": 8, "output_scores": True, "return_dict_in_generate": True}
+    options = {"max_new_tokens": LONGEST, "output_scores": True, "return_dict_in_generate": True}
     out = model.generate(**inputs, **options)
     tokens = out.sequences[0, skip:]
     chances = [s[0].float().softmax(-1)[t] for s, t in zip(out.scores, tokens, strict=True)]
@@ -91,16 +92,26 @@ def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models, tmp_p
     sight = exact.look_closely(CUP)
     ours, in_8_bits = sight.answer(QUESTIONS), default_models.asker.look_closely(CUP)
     assert [each.text for each in in_8_bits.answer(QUESTIONS)] == [each.text for each in ours]
-    ratings = sight.rate(QUESTIONS, [[answer.text, "elephant"] for answer in ours])
-    for question, answer, (rated, absurd) in zip(QUESTIONS, ours, ratings, strict=True):
+    for question, answer in zip(QUESTIONS, ours, strict=True):
         content = [{"type": "image"}, {"type": "text", "text": question + BRIEFLY}]
         prompt = processor.apply_chat_template(
             [{"role": "user", "content": content}], add_generation_prompt=True
         )
         inputs = processor(text=prompt, images=[Image.fromarray(CUP)], return_tensors="pt")
-        text, chance = stock_answer(model, processor, inputs, inputs["input_ids"].shape[1])
+        sentence = {**inputs, "eos_token_id": sorted(exact.stops)}
+        text, chance = stock_answer(model, processor, sentence, inputs["input_ids"].shape[1])
         assert answer.text == text.strip(" .").lower()
         assert answer.confidence == pytest.approx(chance, abs=0.05)
+
+
+def test_smolvlm_rates_an_answer_as_likely_as_it_was_to_write_it(default_models):
+    """Without the asker's adapter, which has it write no space after a colon."""
+    part = default_models.preset.asker
+    plain = replace(part, options={**part.options, "lora": None, "int8": False})
+    sight = SmolVlm(plain, CPU).look_closely(CUP)
+    answers = sight.answer(QUESTIONS)
+    ratings = sight.rate(QUESTIONS, [[answer.text, "elephant"] for answer in answers])
+    for answer, (rated, absurd) in zip(answers, ratings, strict=True):
         assert rated == pytest.approx(answer.confidence, abs=0.1)
         assert absurd < 0.001
 
@@ -149,14 +160,17 @@ def test_of_a_sampled_batch_the_asker_drops_a_sixth_at_most(default_models):
     asker, asked = default_models.asker, []
     for name, things in (("chelsea", ["a cat"]), ("coffee", ["a cup", "a spoon"])):
         image = asker.look(photo(name))
-        asked += [each for seed in (0, 1) for each in image.ask_about(things, [], [""] * 18, seed)]
+        asked += [
+            each for seed in (0, 1) for each in image.ask_about(Briefing(things), [""] * 18, seed)
+        ]
     assert asked.count("") <= len(asked) / 6
 
 
 def test_the_asker_asks_about_the_things_that_it_is_told_of(default_models):
     image = default_models.asker.look(CUP)
     for thing in ("spoon", "saucer"):
-        assert thing in image.ask_about([f"a {thing}"], [], ["What color is the"], None)[0]
+        told = Briefing(["a spoon", "a saucer"], [], [Topic(thing, about=True)])
+        assert thing in image.ask_about(told, [""], None)[0]
 
 
 def test_looking_closely_reads_small_print(default_models):
@@ -297,7 +311,9 @@ def assert_agrees(reference, device, **options):
                 assert ours.confidence == pytest.approx(theirs.confidence, abs=0.1)
         there, missing = sight.affirm(["Is there a cup?", "Is there a dog?"])
         assert there > 0 > missing
-    assert "cup" in " ".join(model.look(CUP).ask_about(["a cup"], [], ["What color is the"] * 5, 0))
+    assert "cup" in " ".join(
+        model.look(CUP).ask_about(Briefing(["a cup"]), ["What color is the"] * 5, 0)
+    )
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
