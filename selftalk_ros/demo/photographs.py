@@ -41,7 +41,9 @@ LAP = sum(STAYS.values()) + SWING * len(STAYS)
 
 class Panorama:
     def __init__(self) -> None:
-        panels = [cv2.resize(_read(name), (WIDTH + DRIFT, HEIGHT)) for name in PHOTOGRAPHS]
+        panels = [
+            cv2.resize(read_photograph(name), (WIDTH + DRIFT, HEIGHT)) for name in PHOTOGRAPHS
+        ]
         self._strip = np.hstack([*panels, panels[0]])
 
     def at(self, seconds: float) -> tuple[str, Pixels]:
@@ -75,7 +77,7 @@ def _eased(seconds: float) -> float:
 
 @cache
 def _cut_out_cup() -> Image.Image:
-    cup = Image.fromarray(_read("coffee"))
+    cup = Image.fromarray(read_photograph("coffee"))
     mask = Image.new("L", cup.size)
     pen = ImageDraw.Draw(mask)
     pen.ellipse(RIM, 255)
@@ -84,6 +86,6 @@ def _cut_out_cup() -> Image.Image:
     return cup.crop(cup.getbbox()).resize(CUP_SIZE)
 
 
-def _read(name: str) -> Pixels:
+def read_photograph(name: str) -> Pixels:
     with as_file(files("skimage") / "data" / PHOTOGRAPHS[name]) as path:
         return read_image(path)
