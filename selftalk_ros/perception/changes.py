@@ -78,7 +78,7 @@ class ChangeDetector:
         found = [self._tracker.recent[each] for each in sighted]
         vacated = [(t, *empty) for t in missing if not t.human and (empty := self._of_missing(t))]
         events = [self._of_sighted(t, [v[0] for v in vacated]) for t in found if not t.human]
-        events += [self._departure(*each) for each in vacated]
+        events += [self._departure(*each, [v[0] for v in vacated]) for each in vacated]
         told = [each for each in events if each]
         ids = {each.thing.id for each in told}
         places = [
@@ -121,7 +121,7 @@ class ChangeDetector:
             )
         return None
 
-    def _departure(self, track: Track, with_it: Keyframe, box: Box) -> Event | None:
+    def _departure(self, track: Track, with_it: Keyframe, box: Box, vacated: list[Track]) -> Event | None:
         """What a person has taken may yet be put down, which is the one thing to tell."""
         merged = (
             (now := self._tracker.get(track.id)) is not track and now and now.since != track.since
@@ -139,6 +139,8 @@ class ChangeDetector:
             told = twin.announced and not self._is_another_visit(with_it)
             track = self._tracker.merge(track, twin, False)
             return None if told else self._event("moved", track, None, with_it)
+        if self._is_another_visit(with_it) and self._is_one_of_many(track, vacated):
+            return None
         return self._event("gone", self._tracker.put(replace(track, present=False)), box, with_it)
 
     def _of_sighted(self, track: Track, vacated: list[Track]) -> Event | None:

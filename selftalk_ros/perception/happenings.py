@@ -21,7 +21,6 @@ from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.examination import Examination
 from selftalk_ros.perception.handling import Handling
 from selftalk_ros.perception.people import People
-from selftalk_ros.perception.relations import ground_of
 from selftalk_ros.perception.swaps import Swap, SwapFinder
 from selftalk_ros.perception.tracker import Tracker
 
@@ -97,6 +96,5 @@ class Happenings:
             if event.thing.label == PERSON or not event.thing.detected:
                 thing = event.thing
             if thing or event.kind != "appeared":  # else it is another name for one that is there
-                under = event.kind != "gone" and ground_of(event.thing, scene)
-                on = under[1].label if under else ground.label if ground else ""
+                on = ground.label if ground else ""
                 yield replace(event, thing=thing or event.thing, ground=on)

@@ -13,6 +13,7 @@ from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import changed
 from selftalk_ros.perception.boxes import OVERLAP
+from selftalk_ros.perception.changes import CHANGING
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.thumbnail import Thumbnail
 
@@ -35,7 +36,9 @@ class Guard:
     def is_as_denied(self, scene: Scene, thing: Thing) -> bool:
         """Then another answer could only be the answerer's whim."""
         differs = changed(self._denied, Thumbnail(scene.frame.pixels)) if self._denied else None
-        return differs is not None and not boxes.share(differs, thing.box or boxes.FRAME)
+        if differs is None:
+            return False
+        return boxes.share(differs, thing.box) < CHANGING.stir if thing.box else not differs.any()
 
     def disturbed(self, scene: Scene, things: Sequence[Thing]) -> Thing | None:
         """`things` are those of the scene that may be the one."""

@@ -172,10 +172,6 @@ class Watches:
             return anywhere and means(watch.value, event.kind, event.activity)
         if watch.kind == "change":
             return event.kind in ("gone", "moved")
-        if watch.kind == "presence" and event.kind in ("appeared", "moved") and event.ground:
-            put = watch.relation in ("on", "in") and nouns.fully_names(watch.subject, thing.label)
-            if put and nouns.same_thing(watch.ground, event.ground):
-                return True
         return watch.kind == "presence" and _awaits_an_event(watch) and event.kind == "appeared"
 
     def _is_the_one(self, watch: Watch, thing: Thing) -> bool:
