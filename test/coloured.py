@@ -18,6 +18,7 @@ COLOURS = {
     "hat": (230, 20, 20),
     "lying on the floor": (20, 200, 220),
     "having a drink": (250, 120, 200),
+    "sitting on the floor": (140, 250, 20),
 }
 CUP = ("cup", 200, 300, 60, 70)
 
@@ -54,6 +55,7 @@ class ColourEmbedder:
         fits[list(COLOURS).index("lying on the floor")] = [
             name in ("person", "person lying on the floor") for name in names
         ]
+        fits[-1] = [0.99 * each for each in fits[-1]]  # so lying leads, but not plainly
         plain = np.array([name in ("wall", "person standing") for name in names])
         return 20 * (vectors @ np.array(fits, np.float32)) + 10 * plain - 20
 

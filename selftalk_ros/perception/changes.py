@@ -121,7 +121,9 @@ class ChangeDetector:
             )
         return None
 
-    def _departure(self, track: Track, with_it: Keyframe, box: Box, vacated: list[Track]) -> Event | None:
+    def _departure(
+        self, track: Track, with_it: Keyframe, box: Box, vacated: list[Track]
+    ) -> Event | None:
         """What a person has taken may yet be put down, which is the one thing to tell."""
         merged = (
             (now := self._tracker.get(track.id)) is not track and now and now.since != track.since
