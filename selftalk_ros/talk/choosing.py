@@ -46,18 +46,20 @@ def lead(query: Query, story: Story) -> Remark | None:
     return next((each for each in reversed(story.so_far) if _about(query) & each.brought_in), None)
 
 
-def best(replies: Sequence[Reply], story: Story) -> Reply | None:
-    new = [each for each in replies if may_ask(each.query, story) and _is_news(each, story)]
+def best(replies: Sequence[Reply], story: Story, interest: float = 0.0) -> Reply | None:
+    """Of those with so much `interest` at the least."""
+    wanted = (each for each in replies if each.interest >= interest)
+    new = [each for each in wanted if may_ask(each.query, story) and _is_news(each, story)]
     # People are introduced before anything is said of them.
     return max(new, key=lambda it: (is_person(it.fact.value), _worth(it, story)), default=None)
 
 
 def telling(replies: Sequence[Reply], critic: Critic, least: float) -> list[Reply]:
-    """Those that are sound with a chance of `least`, and worth hearing."""
+    """Those that are sound with a chance of `least`."""
     return [
         each
         for each in critic.review([each for each in replies if says_something(each)])
-        if (each.fact.confidence or 1.0) >= least and each.interest >= TALK.interest
+        if (each.fact.confidence or 1.0) >= least
     ]
 
 

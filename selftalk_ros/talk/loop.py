@@ -192,11 +192,14 @@ class Talker:
         if not own and (overview := self._overview(attention, story)):
             return overview
         attention.confirm()
-        while not (chosen := best(attention.telling, story)):
-            if attention.draws >= TALK.draws * (1 + (own < TALK.thin)) + own // TALK.earns_a_draw:
+        thin, draws = own < TALK.thin, TALK.draws + own // TALK.earns_a_draw
+        while True:
+            plain = thin and attention.draws >= draws  # better a plain remark than none
+            if chosen := best(attention.telling, story, 0.0 if plain else TALK.interest):
+                return self._detailer(attention, chosen).detailed()
+            if attention.draws >= draws * (1 + thin):
                 return None if own else self._overview(attention, story)
             attention.telling += self._telling(self._wonder(attention, story))
-        return self._detailer(attention, chosen).detailed()
 
     def _wonder(self, attention: Attention, story: Story) -> list[Reply]:
         """Has the asker write more questions, and answers those that are new."""

@@ -16,7 +16,7 @@ class TalkParameters:
     draws: int = 2
     """After which a view has no more to give."""
     thin: int = 3
-    """A view with fewer exchanges than this gets twice as many draws."""
+    """A view with fewer exchanges than this gets twice as many draws, and plain remarks."""
     earns_a_draw: int = 4
     """So many exchanges earn one more."""
     recent: int = 25

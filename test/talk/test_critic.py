@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from fakes import photo, pipeline
+from fakes import photo, pipeline, scene_with, scripted, thing
 
 from selftalk_ros.core.errors import ModelError
 from selftalk_ros.core.frame import Frame
@@ -31,6 +31,20 @@ def test_a_guess_at_what_is_out_of_sight_is_not_trusted(default_models):
     seen, guessed = reviewed(default_models, "chelsea", *questions)
     assert (seen.fact.value, seen.fact.certainty) == ("cat", "sure")
     assert guessed.fact.certainty != "sure"
+
+
+def test_filler_comes_last():
+    answers = {"What is in the cup?": ("tea", 0.9)}
+    answers["What is the table made of?"] = "metal", 0.99
+    robot = pipeline(scripted(answers, ["cup", "tea", "table"]))
+    robot.talker._critic.review = lambda replies: [
+        replace(each, interest=0.1 if each.query.attribute == "material" else 0.9)
+        for each in replies
+    ]
+    table = thing("table", (0.1, 0.5, 0.9, 1.0))
+    assert [e.answer for e in robot.talker.talk(scene_with(robot, table), 5)] == [
+        *("a table", "tea", "metal")
+    ]
 
 
 @pytest.mark.parametrize("text", ["{", '{"format": 2}', '{"sound": {"weights": []}}'])
