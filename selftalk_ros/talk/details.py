@@ -13,6 +13,7 @@ from selftalk_ros.core.query import Attribute, Details, Query
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.phrasing import sentences as phrasing
+from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.models.presets import Thresholds
 from selftalk_ros.talk.answering import Answerer
 from selftalk_ros.talk.attention import Attention
@@ -139,6 +140,4 @@ def questions_about(things: Sequence[str]) -> list[Query]:
 
 
 def _question(thing: str, attribute: Attribute) -> Query:
-    return Query(
-        phrasing.detail_question(thing, attribute), attribute, thing, presumed=(thing,), own=True
-    )
+    return replace(asking(attribute, thing), presumed=(thing,), own=True)

@@ -54,12 +54,11 @@ class Questions:
                 return _recollected(query, found, scene)
         if told and (not exchange.answer or (doubted and not query.subject)):
             return _recollected(told, self.remember(told, scene), scene)
-        if doubted and self._talker.chat:  # which sees better, so the guess is not kept
+        if doubted and self._talker.chat and not scene.flaw:  # which sees better
             fact = no_fact(query.attribute)
             exchange = reply_to(query.text, phrasing.CANNOT_TELL, scene, query, fact)
         beyond_it = exchange.certainty == "unknown" and query.attribute not in _NOT_FOR_CHAT
-        taught = source == "person"
-        return Turn(exchange, "question", stock=beyond_it and not (taught or scene.flaw))
+        return Turn(exchange, "question", stock=beyond_it and source != "person" and not scene.flaw)
 
     def remember(self, query: Query, scene: Scene | None, limit: int = 0) -> Recollection:
         """Any thread may call this one."""
@@ -77,11 +76,12 @@ class Questions:
 
     def _told(self, query: Query) -> Query | None:
         """Where a thing is, if a person has said so and the query names the thing or the place."""
+        named = (query.subject, *query.presumed * (query.attribute == "location"))
+        place = query.attribute == "identity" and f"{query.relation} the {query.ground} "
         for lesson in reversed(self._store.lessons().standing.values()):
-            place = query.attribute == "identity" and nouns.same_thing(query.ground, lesson.value)
-            named = (query.subject, *query.presumed * (query.attribute == "location"))
+            there = place and f"{lesson.value} ".startswith(place)
             thing = any(nouns.same_thing(each, lesson.subject) for each in named)
-            if lesson.kind == "fact" and (place or thing):
+            if lesson.kind == "fact" and (there or thing):
                 return lesson.query
         return None
 

@@ -25,6 +25,7 @@ OF_A_PERSON = (
 """All that it tells of one."""
 
 _NAMING = ("identity", "holding", "wearing")
+_ELLIPTIC = ("location", "count", "color")  # Where exactly? How many?
 _PRONOUN = re.compile(
     r"\b(?:it|them|they|(?:that|this|those|these)(?: ones?| things?)?)\b(?! an? )", re.IGNORECASE
 )
@@ -154,24 +155,10 @@ def focus(last: Exchange | None, scene: Scene | None) -> Focus | None:
 def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
     """The query with "it" replaced, also in its text, and with the id of the thing meant."""
     found = focus(last, scene)
-    if scene and not query.past and nouns.is_room(query.ground) and _may_be_in(scene, query.ground):
-        presumed = tuple(each for each in query.presumed if each != query.ground)
-        attribute = (
-            "description"
-            if query.attribute == "identity" and not query.subject
-            else query.attribute
-        )
-        query = replace(query, attribute=attribute, relation="", ground="", presumed=presumed)
-    if scene and scene.room:  # Is the kitchen clean?
-        presumed = tuple(e for e in query.presumed if not nouns.same_thing(e, scene.room))
-        query = replace(query, presumed=presumed)
-    if (
-        query.attribute in ("location", "count", "color")
-        and not (query.subject or query.ground)
-        and last
-        and last.origin == "person"
-    ):
-        query = replace(query, subject=IT)  # Where exactly? How many?
+    query = _without_the_room(query, scene.room) if scene and not query.past else query
+    unnamed = query.attribute in _ELLIPTIC and not (query.subject or query.ground)
+    if unnamed and last and last.origin == "person":
+        query = replace(query, subject=IT)
     if query.subject == IT and query.attribute == "identity":  # naming it would answer it
         thing = found and found.thing
         if scene and not (thing and last and scene.view and scene.view.id == last.view):
@@ -184,11 +171,7 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
         query = replace(query, subject=IT)
     if found and IT in (query.subject, query.ground):
         text, replaced = _PRONOUN.subn(lambda _: f"the {found.noun}", query.text, count=1)
-        if (
-            not replaced
-            and query.subject == IT
-            and query.attribute in ("location", "color", "count")
-        ):
+        if not replaced and query.subject == IT and query.attribute in _ELLIPTIC:
             text, replaced = recollections.question(replace(query, subject=found.noun)), 1
         query = replace(query, text=text)
         if replaced and query.attribute not in ("presence", "count"):
@@ -209,5 +192,11 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
     return query
 
 
-def _may_be_in(scene: Scene, room: str) -> bool:
-    return not scene.room or nouns.same_thing(room, scene.room)
+def _without_the_room(query: Query, room: str) -> Query:
+    """The room that it may be in is nothing to look for: "Is anyone in the kitchen?"."""
+    if nouns.is_room(query.ground) and (not room or nouns.same_thing(query.ground, room)):
+        room, query = query.ground, replace(query, relation="", ground="")
+        if query.attribute == "identity" and not query.subject:
+            query = replace(query, attribute="description")
+    presumed = tuple(each for each in query.presumed if not nouns.same_thing(each, room))
+    return replace(query, presumed=presumed)

@@ -15,7 +15,8 @@ from selftalk_ros.core.ids import new_id
 from selftalk_ros.core.query import IT, Attribute, Lesson, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, ontology
-from selftalk_ros.language.phrasing import recollections, replies
+from selftalk_ros.language.phrasing import replies
+from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.language.understanding import load_parser
 from selftalk_ros.memory import mentions
 from selftalk_ros.memory.entries import Entry
@@ -28,7 +29,7 @@ from selftalk_ros.talk.request import reply_to
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
 
-NOT_BY_LOOKING = ("hidden", "personal", "distance", "time", "change")
+_UNTEACHABLE = ("hidden", "personal", "distance", "time", "change")
 
 
 class Teaching:
@@ -55,7 +56,7 @@ class Teaching:
             if lesson.kind == "wrong" or query.attribute == "presence":
                 raise SelfTalkError(replies.ASK_WHERE)
             return self._fact(Lesson("fact", lesson.value, query.subject, query.owner))
-        if query.past or query.attribute in NOT_BY_LOOKING or last.scene is None:
+        if query.past or query.attribute in _UNTEACHABLE or last.scene is None:
             raise SelfTalkError(replies.CANNOT_LEARN)
         return self._answer(lesson, last)
 
@@ -67,7 +68,7 @@ class Teaching:
         thing, attribute = _answered_about(last), _attribute_of(value, query)
         if attribute != query.attribute or (attribute in QUALITIES and thing and thing.name):
             # It then needs no name, which may be deleted, and which no VQA model knows.
-            query = _own_question(attribute, thing.label if thing else query.subject)
+            query = asking(attribute, thing.label if thing else query.subject)
         denies = attribute in ("presence", "count") and value in ("no", "0") and not query.ground
         subject = thing.label if thing and query.subject in ("", IT) else query.subject
         lesson = replace(lesson, query=query, subject=subject, missing=query.subject * denies)
@@ -98,7 +99,7 @@ class Teaching:
                 raise SelfTalkError(replies.NOTHING_TO_NAME)
             name = f"{lesson.owner} {subject}"
         corrects = bool(last and subject in last.query.presumed and is_another_kind(name, subject))
-        query = replace(_own_question("identity", IT), thing=thing.id if thing else 0)
+        query = replace(asking("identity", IT), thing=thing.id if thing else 0)
         lesson = replace(lesson, value=name, subject=subject, query=query)
         lesson = replace(lesson, missing=subject * corrects)
         about = last if last and (corrects or scene is last.scene) else scene
@@ -118,12 +119,12 @@ class Teaching:
             about, things = now, called(noun, now.things)
         else:
             raise SelfTalkError(replies.NOTHING_TO_CORRECT)
-        lesson = replace(lesson, query=_own_question("presence", noun), missing=noun)
+        lesson = replace(lesson, query=asking("presence", noun), missing=noun)
         thing = things[0] if len(things) == 1 else None
         return self._entry(lesson, replies.absent(lesson), thing, about, about is last)
 
     def _fact(self, lesson: Lesson) -> Entry:
-        query = replace(_own_question("location", lesson.subject, lesson.owner), past=True)
+        query = replace(asking("location", lesson.subject, lesson.owner), past=True)
         utterance = replies.remembered(lesson)
         return self._entry(replace(lesson, query=query), utterance, None, None)
 
@@ -217,12 +218,6 @@ class Teaching:
         if choices := [each for each in fitting or things if each.label != PERSON]:
             raise UnclearError(choices)
         raise SelfTalkError(replies.NOTHING_TO_NAME)
-
-
-def _own_question(attribute: Attribute, noun: str, owner: str = "") -> Query:
-    presumed = (noun,) * (attribute in QUALITIES and noun not in ("", IT))
-    query = Query("", attribute, noun, presumed=presumed, owner=owner)
-    return replace(query, text=recollections.question(query))
 
 
 def _attribute_of(value: str, query: Query) -> Attribute:

@@ -176,6 +176,13 @@ def test_a_thing_that_was_moved_needs_no_second_naming(robot):
     assert robot.taught == ["in the car"] and "in the car" in robot.says("where are my keys")
 
 
+def test_what_it_keeps_no_note_of_corrects_no_answer(robot):
+    robot.turn("how many chairs are there")
+    for text in ("remember that the plumber comes at two", "no, three", "when is the plumber due"):
+        assert "keep no note" in robot.says(text)
+    assert not robot.taught
+
+
 def test_it_is_the_place_and_not_the_person_who_was_not_there(robot):
     assert robot.answers("is anyone on the sofa", "what color is it") == "tan"
 
@@ -221,4 +228,5 @@ def test_a_kind_of_thing_is_listed(robot):
 
 
 def test_a_watch_is_read_back_in_plain_english(robot):
-    assert "opening the fridge" in robot.says("tell me if someone opens the fridge")
+    said = robot.says("tell me if someone opens the fridge")
+    assert said.endswith(("when someone is opening the fridge.", "when the fridge is open."))

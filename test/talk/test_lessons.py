@@ -297,6 +297,12 @@ def test_what_it_took_a_thing_for_is_no_longer_said_of_it(robot):
     assert robot.answers("what is in my cup") == "lemonade"
 
 
+def test_another_room_is_not_the_one_that_was_taught(robot):
+    robot.says("what room is this", "no, this is the pantry")
+    assert robot.answers("is this the pantry") == "yes"
+    assert robot.answers("is this the kitchen") == "no"
+
+
 def test_a_name_can_be_asked_about(robot):
     robot.says("the backpack is called Rosie")
     assert robot.says("what is Rosie") == "The backpack."

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from selftalk_ros.core import recollection as found
 from selftalk_ros.core.geometry import Pose
-from selftalk_ros.core.query import IT, Fact, Lesson, Query
+from selftalk_ros.core.query import IT, Attribute, Fact, Lesson, Query
 from selftalk_ros.core.scene import PERSON, Thing
 from selftalk_ros.language import nouns, owners
 from selftalk_ros.language.inflection import ENGLISH
@@ -40,6 +41,8 @@ _QUESTIONS = {
     "identity": "What is that?",
     "color": "What color {be} {the}?",
     "material": "What {be} {the} made of?",
+    "wearing": "What {be} {the} wearing?",
+    "action": "What {be} {the} doing?",
     "kind": "What kind of {noun} is it?",
     "text": "What is written on {the}?",
 }
@@ -59,6 +62,13 @@ def question(query: Query) -> str:
     there = query.ground and f" {query.relation or 'at'} the {query.ground}"
     forms |= {"nouns": nouns.plural(noun), "there": there}
     return _QUESTIONS[query.attribute].format(be=be, Be=be.title(), **forms)
+
+
+def asking(attribute: Attribute, noun: str, owner: str = "") -> Query:
+    """The robot's own question about a thing. What it is like can be told only if it is there."""
+    needed = attribute not in ("presence", "location") and noun not in ("", IT)
+    query = Query("", attribute, noun, presumed=(noun,) * needed, owner=owner)
+    return replace(query, text=question(query))
 
 
 def whereabouts(thing: Thing, place: found.Whereabouts, present: bool) -> tuple[str, str]:

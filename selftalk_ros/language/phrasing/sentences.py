@@ -23,13 +23,6 @@ OVERVIEWS = (
     *("What's in front of me?", "What have we here?", "What catches my eye?"),
     *("What am I looking at?", "What have I come across?"),
 )
-DETAIL_QUESTIONS = {
-    "color": "What color {} the {}?",
-    "material": "What {} the {} made of?",
-    "wearing": "What {} the {} wearing?",
-    "action": "What {} the {} doing?",
-    "location": "Where {} the {}?",
-}
 TELLING_MATERIALS = {"wood": "wooden", "leather": "leather", "wicker": "wicker", "glass": "glass"}
 CANNOT_TELL = "I can't tell."
 CANNOT_SEE = "I can't make anything out."
@@ -58,10 +51,6 @@ def question(text: str) -> str:
 
 def overview(in_a_room: bool, chance: random.Random) -> str:
     return chance.choice(ROOM_OVERVIEWS if in_a_room else OVERVIEWS)
-
-
-def detail_question(thing: str, attribute: str) -> str:
-    return DETAIL_QUESTIONS[attribute].format("are" if nouns.is_plural(thing) else "is", thing)
 
 
 def adjective(attribute: str, value: str) -> str:

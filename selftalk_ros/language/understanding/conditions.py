@@ -23,6 +23,8 @@ def watch(reading: Reading) -> Watch:
     named = bool(span) and all("name" in word.classes for word in span)
     if named or subject == "people" or (subject == IT and attribute == "activity"):
         subject = PERSON  # it tells no one apart
+    elif not (subject or ground) and reading.words[-1].text == IT:
+        subject = IT
     relation, owner = questions.relation(reading), questions.owner(reading)
     found = Watch("unclear", subject, relation * bool(ground), ground, owner=owner)
     value = _predicate(reading, reading.value)

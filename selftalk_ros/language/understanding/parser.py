@@ -23,7 +23,7 @@ _JOINT = re.compile(r"(?:(?<=[.?!]) +(?:and +)?|,? +and +|, +)(?:also +)?", re.I
 class Thresholds:
     """The least probability of an intent at which the robot acts on it."""
 
-    distress: float = 0.3
+    distress: float = 0.2
     """To miss a cry for help is far worse than to answer one that was none."""
     unaddressed_distress: float = 0.9
     """For words that were overheard, and did not call the robot by its name."""
@@ -77,6 +77,8 @@ class Parser:
         if chances["distress"] >= THRESHOLDS.distress:
             return Meaning("distress", "distress", confidence=chances["distress"])
         intent = max(chances, key=chances.__getitem__)
+        if reading.attribute == "personal" and reading.acts["greeting"] >= THRESHOLDS.asking:
+            return Meaning("smalltalk", "greeting")  # to give one's name is to tell of a person
         lasting = intent in ("teach", "quiet", "undo")
         doubtful = chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise)
         if intent == "teach" and doubtful and chances[intent] >= THRESHOLDS.fitting:

@@ -28,6 +28,7 @@ _PUBLIC = {"activity": "state", "involving": "other"}
 # of a question with a third thing in it, or a doubtful one.
 _OPEN_ENDED = ("state", "hidden", "personal", "other")
 _OF_ONE_THING = ("color", "material", "time", "location", "count")
+_OF_PEOPLE = ("action", "holding", "wearing", "activity", "involving")
 _FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
 
 
@@ -84,7 +85,7 @@ def query(reading: Reading, past: bool) -> Query:
         named = [word for word in reading.words if word.classes & {"thing", "room"}]
         subject = noun(named[-1:])  # it must be about something, which the tagger missed
     of_someone = any(word.classes & {"person", "name", "part", "trait"} for word in reading.words)
-    if reading.attribute == "personal" and not of_someone:
+    if reading.attribute == "personal" and not (of_someone or reading.words[0].text == "who"):
         reading = replace(reading, attribute="other")
         subject = subject or IT  # which may yet turn out to be a person
     if people.is_prying(reading):
@@ -97,10 +98,10 @@ def query(reading: Reading, past: bool) -> Query:
     pointing = any(word.text in ("this", "that") for word in clause)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?
-    if attribute in ("action", "holding", "wearing", "activity", "involving") and any(
-        word.text == "they" for word in reading.span("subject")
-    ):
+    if attribute in _OF_PEOPLE and any(word.text == "they" for word in reading.span("subject")):
         subject = "people"
+    if attribute == "place" and subject == IT and clause[0].text in AUXILIARIES:
+        subject = ""  # Is this the kitchen?
     # "What color is the dog's collar?" needs a dog, but "the lab's backpack" needs no lab.
     having = [word for word in reading.span("owner") if word.classes & {"thing", "person"}]
     seen = attribute not in ("location", "owner") and owner(reading) not in _UNSEEN

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from selftalk_ros.core.query import IT, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
-from selftalk_ros.language.phrasing.recollections import question
+from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.language.understanding import people, values
 from selftalk_ros.language.understanding.questions import noun, owner, words_of
 from selftalk_ros.language.understanding.tagger import Reading, Word
@@ -56,7 +55,10 @@ def is_bare(reading: Reading) -> bool:
 def _is_well_formed(reading: Reading) -> bool:
     """A part that is cut off in the middle of a phrase has been misread."""
     value, parts = reading.value, reading.spans("subject", "owner", "value")
-    if any(span[0].text == "'s" for span in parts):
+    halved = any(
+        a.tag == "owner" and not b.tag and "label" in b.classes for a, b in pairwise(reading.words)
+    )
+    if halved or any(span[0].text == "'s" for span in parts):
         return False
     after = [word.text for word in reading.words if value and word.start > value[-1].start][:1]
     cut_off = after == ["'s"] or (len(value) > 1 and value[-1].text in _NEVER_LAST)
@@ -101,8 +103,7 @@ def _quality(reading: Reading, subject: str) -> Lesson | None:
         return None
     for attribute in ("color", "material"):
         if values.fits(attribute, reading.value):
-            query = Query("", attribute, subject, presumed=(subject,))
-            return Lesson("answer", _value(reading), query=replace(query, text=question(query)))
+            return Lesson("answer", _value(reading), query=asking(attribute, subject))
     return None
 
 
