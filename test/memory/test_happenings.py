@@ -5,10 +5,15 @@ from dataclasses import replace
 
 import pytest
 from commands import invoke
-from fakes import thing
+from fakes import photo, thing
 from sofa_robot import Robot
 
-from selftalk_ros.core.scene import Event
+from selftalk_ros.core.frame import Frame
+from selftalk_ros.core.scene import Event, Scene, Thing
+from selftalk_ros.core.settings import Settings
+from selftalk_ros.language.phrasing.recollections import happening
+from selftalk_ros.memory.recall.happenings import episodes
+from selftalk_ros.memory.store import MemoryStore
 
 SOMEONE = thing("person", (0.0, 0.1, 0.2, 0.9))
 
@@ -58,3 +63,16 @@ def test_the_timeline_has_the_same(robot):
     assert "was vacuuming" in invoke("timeline", "--journal", path).stdout.splitlines()[1]
     assert invoke("timeline", "yesterday", "--journal", path).stdout == ""
     assert "is no period" in invoke("timeline", "blue", "--journal", path).output
+
+
+def test_someone_whom_it_comes_upon_is_not_said_to_have_come():
+    store, someone = MemoryStore(None, Settings(), print), Thing(1, "person", 0.99)
+    scene = Scene(Frame(photo("coffee")), things=(someone,))
+    store.observe(scene)
+    store.observe(replace(scene, events=(Event("activity", someone, 1.0, activity="reading"),)))
+    snapshot = store.snapshot()
+    [visit] = episodes(snapshot.events)
+    assert [happening(snapshot.happened(each), "") for each in visit] == [
+        "someone was there",
+        "someone was reading",
+    ]

@@ -146,7 +146,9 @@ def test_it_tells_what_changed_and_who_came():
     gone = "The backpack that was on the sofa had gone when I looked just now."
     assert ask(store, "who took the mug").message == taken
     assert ask(store, "where was the backpack").message == gone
-    assert ask(store, "has anything changed").message == f"{taken} Someone came just now. {gone}"
+    assert (
+        ask(store, "has anything changed").message == f"{taken} Someone was there just now. {gone}"
+    )
     assert ask(store, "how many mugs were there").message.endswith("One more has gone.")
     assert ask(store, "did you see anyone").message == "I saw someone just now."
 

@@ -124,7 +124,7 @@ def happening(event: found.Happened, when: str | None = None) -> str:
     """ "someone took the bottle that was on the table 5 minutes ago"."""
     when = ago(event.age) if when is None else when
     if event.thing.label == PERSON:
-        return words("someone", _DEEDS[event.kind].format(event.activity), when)
+        return words("someone", _deed(event), when)
     at, known = where(event.where), the(event.thing)
     known += f" that was {at}" if at and event.kind == "gone" else ""
     forms = _HAPPENINGS["back" if event.again and event.kind == "appeared" else event.kind]
@@ -147,7 +147,8 @@ def episode(told: found.Episode) -> str:
 
 def _deed(event: found.Happened) -> str:
     if event.thing.label == PERSON:
-        return _DEEDS[event.kind].format(event.activity)
+        met = event.kind == "appeared" and event.since_last_visit  # their coming was not seen
+        return "was there" if met else _DEEDS[event.kind].format(event.activity)
     if event.kind == "appeared":
         put = f"{the(event.thing)} back" if event.again else f"{indefinite(event.thing)} down"
         return f"put {put}"

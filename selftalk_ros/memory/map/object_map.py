@@ -64,9 +64,8 @@ class ObjectMap(Memory):
                 t.label == PERSON and t.confidence >= BELIEVING.remembered for t in scene.things
             ):
                 if abs(scene.time - self._person_seen) > PARAMETERS.visit:
-                    self._index.put(
-                        MappedEvent(new_id(), "appeared", PERSON, moment, room=scene.room)
-                    )
+                    met = MappedEvent(new_id(), "appeared", PERSON, moment, room=scene.room)
+                    self._index.put(replace(met, since_last_visit=True))
                 self._person_seen = scene.time
             self.revision += scene.examined or bool(scene.events)
             return scene

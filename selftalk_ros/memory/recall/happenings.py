@@ -59,8 +59,8 @@ def means(words: str, kind: str, activity: str) -> bool:
 
 
 def _is_a_deed(event: MappedEvent) -> bool:
-    seen = event.kind != "distress" and not event.since_last_visit
-    return seen and (event.label == PERSON or event.by_person)
+    handled = event.by_person and not event.since_last_visit
+    return event.kind != "distress" and (event.label == PERSON or handled)
 
 
 def _goes_on(episode: Episode) -> bool:
