@@ -36,7 +36,7 @@ from training.files import replacing, write_json
 from training.judging import GUIDE, is_sound, labelled
 
 TELLING = "A listener would be glad to hear it. It is no filler, and no one would guess it unseen."
-PULL, PULL_OF_WORDING = 2.0, 0.3  # towards zero, on the squares of the weights
+PULL, PULL_OF_WORDING = 2.0, 1.0  # towards zero, on the squares of the weights
 FOLDS = 5
 
 

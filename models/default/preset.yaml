@@ -29,7 +29,7 @@ checker: answerer
 thresholds:
   sure: 0.7
   unknown: 0.07
-  worth_saying: 0.78
+  worth_saying: 0.8
   absent: 0.0
 calibration:
   slope: 0.9286

@@ -39,7 +39,7 @@ class Detailer:
         self._attention, self._reply = attention, reply
         self._confidence = reply.fact.confidence or 0.0
         self._sure = max(thresholds.sure, thresholds.worth_saying)
-        self._least = thresholds.sure if reply.fact.certainty == "sure" else thresholds.worth_saying
+        self._least = self._sure if reply.fact.certainty == "sure" else thresholds.worth_saying
 
     def at_a_glance(self) -> Reply:
         """With the details that need no slow model."""
