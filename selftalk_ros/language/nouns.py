@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 
 from selftalk_ros.language import ontology
 from selftalk_ros.language.inflection import ENGLISH
@@ -137,6 +138,28 @@ def same_thing(phrase: str, label: str) -> bool:
 def fully_names(phrase: str, label: str) -> bool:
     """As `same_thing`, if the label has all of its modifiers: "red mug" does not name any mug."""
     return same_thing(phrase, label) and set(parts(phrase)[0]) <= set(parts(label)[0])
+
+
+def recalls(phrase: str, said: str) -> bool:
+    """As `fully_names`, for what was `said` before, which people shorten when they say it again.
+
+    "The bear" recalls a teddy bear and "the cake" a slice of cake, but "the cat" no cat food.
+    """
+    known = ontology.current().known
+    phrase, said = (
+        each if concept(each) in known else each.rpartition(" of ")[2] for each in (phrase, said)
+    )
+    shortened = f" {singular(said)}".endswith(f" {singular(phrase)}")
+    compound = concept(phrase) not in known and singular(phrase).endswith(singular(said))
+    return bool(phrase and said) and (
+        fully_names(phrase, said) or shortened or (compound and " " not in phrase)
+    )
+
+
+def in_place(place: str) -> list[str]:
+    """The things of a place: "in the drawer under the bed" has a drawer, and then a bed."""
+    runs = groupby(place.split(), lambda word: word in PREPOSITIONS | DETERMINERS)
+    return [" ".join(words) for grammar, words in runs if not grammar]
 
 
 def best_match(phrase: str, labels: Iterable[str]) -> str | None:

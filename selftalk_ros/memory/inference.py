@@ -57,14 +57,30 @@ def asked_words(query: Query) -> tuple[str, ...]:
 def _has_subject(lesson: Lesson, query: Query) -> bool:
     """Whether the question's words may mean what the lesson is about."""
     placed = lesson.query.attribute == "location"
-    if query.ground and not placed and not nouns.same_thing(query.ground, lesson.query.ground):
+    alike = sum(nouns.same_thing(lesson.subject, each.label) for each in lesson.things)
+    # Where there is only one, to say where it is picks out no other.
+    only = lasts(lesson) and alike <= 1 and not lesson.query.ground and not takes_yes_or_no(query)
+    if query.ground and not (placed or only or _same_ground(lesson, query)):
         return False
     if query.subject == IT:
         return lasts(lesson)
     subject = query.subject
     if takes_yes_or_no(query):  # Is there a blue bike? Are there two lamps?
         subject = nouns.concept(subject)
-    return any(nouns.fully_names(subject, e) for e in (lesson.subject, name_in(lesson)) if e)
+    said = (lesson.subject, name_in(lesson))
+    return any(nouns.recalls(e, each) for e in (subject, query.subject) for each in said)
+
+
+def _same_ground(lesson: Lesson, query: Query) -> bool:
+    mine, theirs = query.ground, lesson.query.ground
+    return nouns.same_thing(mine, theirs) or nouns.recalls(mine, theirs)
+
+
+def _says_more(lesson: Lesson, query: Query) -> bool:
+    """Than the lesson's own question did. "The bed's pillows" are those on the bed."""
+    named = (query.subject, query.ground, *lesson.query.presumed)
+    new = any(not nouns.best_match(each, named) for each in query.presumed)
+    return new or (query.doubtful and not query.past)
 
 
 def _contents(lesson: Lesson, query: Query) -> str | None:
@@ -72,22 +88,39 @@ def _contents(lesson: Lesson, query: Query) -> str | None:
     taught = lesson.query
     if not (lesson.value and taught.attribute in (*_NAMING, "place")):
         return None
-    there = query.relation in (taught.relation, "") and nouns.same_thing(
-        query.ground, taught.ground
-    )
-    described = nouns.is_abstract(query.subject) and " " in query.subject  # the big metal thing
-    there |= described and set(query.subject.split()) <= set(taught.subject.split())
+    there = query.relation in (taught.relation, "") and _same_ground(lesson, query)
+    looks = set(query.subject.split()[:-1] * nouns.is_abstract(query.subject))
+    there |= bool(looks) and looks <= set(taught.subject.split())  # the big metal thing
+    filled = taught.relation == "in" and lesson.value != "nothing"
+    if filled and asked_words(query) == ("empty",) and nouns.recalls(query.subject, taught.ground):
+        return "no"
+    if query.attribute == "location" and not query.ground:
+        sought = taught.relation and taught.ground and nouns.recalls(query.subject, lesson.value)
+        return f"{taught.relation} the {taught.ground}" if sought else None
     if not takes_yes_or_no(query):
-        return (
-            lesson.value if there and query.attribute in _NAMING and not query.says_more else None
-        )
+        fits = there and query.attribute in _NAMING and not _says_more(lesson, query)
+        return lesson.value if fits else None
     if not (there or (words := words_of(query.text))[1:2] in _POINTING):  # Is that broccoli?
         return None
-    if _has(query, lesson.value):
+    if _has(query, lesson.value) or (there and nouns.recalls(query.subject, lesson.value)):
         return "yes"
+    if there and filled and _is_another_stuff(query, lesson.value):
+        return "no"
     asked = query.subject if there else " ".join(words[2:]).strip(" ?")
     another_room = taught.attribute == "place" and nouns.is_room(asked)
     return "no" if another_room or replaces(lesson, asked, query) else None
+
+
+def _is_another_stuff(query: Query, value: str) -> bool:
+    """What is filled with tea has no wine in it, though it may have a spoon."""
+    counted = {"a", "an", "the"} & {
+        *words_of(query.text.lower().partition(query.subject or " ")[0])
+    }
+    if counted or query.owner or nouns.is_abstract(query.subject) or not query.subject:
+        return False
+    uncountable = ontology.current().uncountable
+    stuff = nouns.head(value) in uncountable or nouns.concept(value) not in ontology.current().known
+    return stuff and not (nouns.is_plural(query.subject) or nouns.is_plural(value))
 
 
 def _owner(lesson: Lesson, query: Query) -> str | None:
@@ -103,7 +136,11 @@ def _owner(lesson: Lesson, query: Query) -> str | None:
         and query.attribute in ("owner", "state", "hidden", "other")
     ):
         return "yes"
-    return (owner or None) if query.attribute == "owner" else None
+    if not owner or query.attribute != "owner":
+        return None
+    # "My sister" may be Rosa, but Anna is not.
+    distinct = all(e == "my" or nouns.is_name(e.removesuffix("'s")) for e in (owner, query.owner))
+    return "no" if distinct and takes_yes_or_no(query) else owner
 
 
 def _name(lesson: Lesson, query: Query) -> str | None:
@@ -112,7 +149,8 @@ def _name(lesson: Lesson, query: Query) -> str | None:
     if query.attribute == "identity" and query.subject and not query.relation:
         if nouns.is_name(name) and _has(query, name):  # Is it called Felix? Who is Felix?
             return "yes" if takes_yes_or_no(query) else f"the {lesson.subject}"
-        return name
+        other = nouns.is_name(name) and nouns.is_name(query.text.split()[-1])
+        return "no" if other and takes_yes_or_no(query) else name
     if query.attribute == "presence" and query.thing and not (query.past or query.ground):
         return "yes" if nouns.fully_names(query.subject, lesson.subject) else None
     if query.attribute == "kind" and not lesson.owner and not nouns.is_name(name):
@@ -128,11 +166,8 @@ def _place(lesson: Lesson, query: Query) -> str | None:
     if lesson.query.attribute != "location" or not lesson.value:
         return None
     if query.ground and takes_yes_or_no(query):
-        return (
-            "yes"
-            if nouns.concept(query.ground) in map(nouns.concept, words_of(lesson.value))
-            else "no"
-        )
+        places = (*nouns.in_place(lesson.value), *words_of(lesson.value))
+        return "yes" if nouns.concept(query.ground) in map(nouns.concept, places) else "no"
     return lesson.value if query.attribute == "location" else None
 
 
@@ -143,7 +178,7 @@ def _count(lesson: Lesson, query: Query) -> str | None:
         return None
     if takes_yes_or_no(query) and (asked := numbers.number(query.text, vague=False)) is not None:
         return "yes" if str(asked) == lesson.value else "no"
-    return lesson.value if query.attribute == "count" and not query.says_more else None
+    return lesson.value if query.attribute == "count" and not _says_more(lesson, query) else None
 
 
 def _state(lesson: Lesson, query: Query) -> str | None:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from selftalk_ros.talk.loop import Talker
 
 _FOR_A_CHAT_MODEL = ("open", "foreign", "unknown", "banter")
+_SEVERAL = {"they", "these", "those"}
 
 
 class Conversation:
@@ -150,6 +151,9 @@ class Conversation:
         if request.kind == "ask" and (meaning.kind == "unknown" or text.endswith("?")):
             meaning = self._interpreter.as_a_search(text, meaning)
         for earlier in dialogue.contexts[1:] if meaning.kind == "misfit" else ():
+            subject = earlier.query.subject
+            if subject and not nouns.is_plural(subject) and _SEVERAL & {*words_of(text)}:
+                continue
             if (fitting := self._interpreter.understand(text, earlier)).lesson:
                 return self._act(fitting, text, earlier, scene)
         return self._act(meaning, text, last, scene)

@@ -52,6 +52,10 @@ class Interpreter:
         if meaning.query or meaning.kind == "watch" or (pet and personal):
             clearer = self._parser.understand(plainer, query)
             taught = clearer.lesson and pet and personal and meaning.kind != "note"
+            if personal and meaning.lesson:  # It's Omar's, he left it here.
+                owner = meaning.lesson.owner.removesuffix("'s")
+                before = text[: personal.start()].lower()
+                taught = taught and not (nouns.is_name(owner) and owner.lower() in before)
             asked = (clearer.query or clearer.watch) and (meaning.query or meaning.watch)
             meaning = clearer if taught or asked else meaning
         if (

@@ -10,6 +10,7 @@ from selftalk_ros.core.scene import Scene
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections, replies
 from selftalk_ros.language.phrasing import sentences as phrasing
+from selftalk_ros.language.understanding.questions import takes_yes_or_no
 from selftalk_ros.memory.recall.answers import Recollection
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.references import called, is_person
@@ -39,20 +40,24 @@ class Questions:
         if query.past:
             return self._look_back(query, scene, self._talker)
         told = self._told(query)
-        kept = told and query.subject and query.attribute in ("presence", "state")
+        kept = told and query.subject and takes_yes_or_no(query)
         found = self._elsewhere(query, scene) if seeks or kept else None
-        if found and (found.fact.source == "person" or not called(query.subject, scene.candidates)):
+        taught = self._lessons.answer(query, scene)
+        if found and (
+            found.fact.source == "person" or not (taught or called(query.subject, scene.candidates))
+        ):
             return _recollected(query, found, scene)
         exchange = self._talker.reply(scene, query)
         source = exchange.fact.source if exchange.fact else ""
         doubted = source == "model" and exchange.certainty == "unsure" and exchange.confidence
         guessed = source == "model" and "where" in query.text.lower()  # and not "on what"
+        inside = source == "model" and query.relation in ("in", "")  # where it cannot look
         unseen = exchange.certainty == "absent" or scene.flaw
         if seeks and (unseen or guessed):  # a guess would be a second place beside the map's
             found = found or self.remember(query, scene)
             if found.fact.certainty in ("sure", "unsure") and (unseen or found.has_a_place):
                 return _recollected(query, found, scene)
-        if told and (not exchange.answer or (doubted and not query.subject)):
+        if told and (not exchange.answer or ((doubted or inside) and not query.subject)):
             return _recollected(told, self.remember(told, scene), scene)
         if doubted and self._talker.chat and not scene.flaw:  # which sees better
             fact = no_fact(query.attribute)
@@ -77,9 +82,8 @@ class Questions:
     def _told(self, query: Query) -> Query | None:
         """Where a thing is, if a person has said so and the query names the thing or the place."""
         named = (query.subject, *query.presumed * (query.attribute == "location"))
-        place = query.attribute == "identity" and f"{query.relation} the {query.ground} "
         for lesson in reversed(self._store.lessons().standing.values()):
-            there = place and f"{lesson.value} ".startswith(place)
+            there = query.attribute == "identity" and _is_at(query, lesson.value)
             thing = any(nouns.same_thing(each, lesson.subject) for each in named)
             if lesson.kind == "fact" and (there or thing):
                 return lesson.query
@@ -90,6 +94,8 @@ class Questions:
         found, now = self.remember(query, scene), replace(query, past=False)
         if found.fact.source != "person" and not query.period and self._lessons.answer(now, scene):
             return Turn(talker.reply(scene, now), "question")  # What did I say that was?
+        if not (query.period or query.subject) and (told := self._told(query)):
+            return _recollected(told, self.remember(told, scene), scene)
         sought = query.attribute in ("presence", "location") and not (query.period or query.ground)
         there = called(query.subject, (*scene.things, *scene.candidates))
         if sought and there and found.fact.certainty == "absent" and not is_person(query.subject):
@@ -107,6 +113,12 @@ class Questions:
             return None
         found = self.remember(query, scene)
         return found if found.fact.certainty in ("sure", "unsure") else None
+
+
+def _is_at(query: Query, place: str) -> bool:
+    """Whether it asks what is at a place such as "in the top drawer"."""
+    related = place.startswith(f"{query.relation or 'in'} ")
+    return related and any(nouns.recalls(query.ground, e) for e in nouns.in_place(place)[:1])
 
 
 def _recollected(query: Query, found: Recollection, scene: Scene | None) -> Turn:

@@ -23,7 +23,7 @@ from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.inference import QUALITIES, lasts, name_in
 from selftalk_ros.memory.lessons import is_another_kind, taught
 from selftalk_ros.talk.dialogue import Context
-from selftalk_ros.talk.references import UnclearError, called, focus, is_person, singled_out
+from selftalk_ros.talk.references import UnclearError, called, focus, is_person, singled_out, topic
 from selftalk_ros.talk.request import reply_to
 
 if TYPE_CHECKING:
@@ -92,6 +92,8 @@ class Teaching:
         vague = nouns.is_abstract(lesson.subject) or (thing and lesson.subject == "animal")
         said = "" if vague else lesson.subject
         subject, name = said or (thing.label if thing else ""), lesson.value
+        if proper and not subject and last and (spoken_of := topic(last.exchange)):
+            subject = spoken_of.noun  # which has no box
         earlier = next((e for e in self._store.lessons() if thing and e.id in thing.lessons), None)
         only_whose = lesson.owner and name in (lesson.owner, f"{lesson.owner} {lesson.subject}")
         if only_whose:

@@ -86,7 +86,11 @@ def read_back(query: Query, value: str) -> str:
 
 def named(name: Lesson) -> str:
     called = owners.turned(name.value)
-    called = called if called[0].isupper() else nouns.with_article(called)
+    called = (
+        called
+        if called[0].isupper() or nouns.is_plural(name.subject)
+        else nouns.with_article(called)
+    )
     if not name.subject or nouns.same_thing(name.subject, name.value):
         return f"{called[0].upper()}{called[1:]}, then."
     that, be = ("those", "are") if nouns.is_plural(name.subject) else ("that", "is")

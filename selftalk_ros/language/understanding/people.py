@@ -129,7 +129,8 @@ def is_prying(reading: Reading) -> bool:
         anyone = nouns.same_thing(head.text, PERSON)  # to be a visitor takes no judgement
         judged = attribute in ("presence", "count") and _is_label(head) and not anyone
         before = [word for word in reading.words if word.start < head.start][-1:]
-        judged &= attribute == "count" or not is_a_relative([*before, head])  # it says "someone"
+        given = is_a_relative([*before, head]) or [word.text for word in before] == ["the"]
+        judged &= attribute == "count" or not given  # it says "someone"
         # "Is he wearing women's clothes?" and "Is she limping?" have the form of what is told.
         rest = [word for word in reading.words if word.tag in ("", "value")]
         implied = any(

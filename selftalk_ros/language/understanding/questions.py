@@ -59,6 +59,9 @@ def owner(reading: Reading) -> str:
     alone = all(word.text == "'s" for word in span[1:]) and nouns.DETERMINERS.isdisjoint(before)
     if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
         return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
+    bare = len(span) == 1 and alone and {"to", "of"}.isdisjoint(before)
+    if bare and span[0].text.endswith("s"):  # "it is sams" has lost its apostrophe
+        return f"{span[0].text[:-1].title()}'s"
     if names := [word for word in span if word.classes == {"name"}][-1:]:
         relative = any("label" in word.classes for word in span)  # my grandson Oliver
         span = names if relative else span

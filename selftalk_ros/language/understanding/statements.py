@@ -9,7 +9,7 @@ from selftalk_ros.core.query import IT, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.language.understanding import people, values
-from selftalk_ros.language.understanding.questions import noun, owner, words_of
+from selftalk_ros.language.understanding.questions import noun, owner, relation, words_of
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
 LONGEST = 8  # words of a value
@@ -83,6 +83,9 @@ def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None
         return None
     denied = reading.span("denied")
     taken_for = noun(denied) if denied and "thing" in values.head(denied).classes else ""
+    ground = noun(reading.span("ground"))
+    if ground and not subject and not (last and _has_ground(last, ground)):
+        return _contents(reading, ground)
     if last and _is_about(subject, last):
         if mistaken := denied and nouns.best_match(noun(denied), last.presumed):
             return _renaming(reading, mistaken)  # It's no table but a desk.
@@ -95,6 +98,23 @@ def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None
     return _quality(reading, subject) or _renaming(
         reading, _known_as(subject) or taken_for or subject
     )
+
+
+def _has_ground(last: Query, ground: str) -> bool:
+    """Whether a statement that names this place may answer the last question."""
+    anywhere = last.attribute != "identity" or not last.ground or not _known_as(ground)
+    return (
+        anywhere or nouns.same_thing(ground, last.ground) or nouns.same_thing(last.ground, ground)
+    )
+
+
+def _contents(reading: Reading, ground: str) -> Lesson | None:
+    """ "There is oil in the jug" answers a question of its own."""
+    inside = relation(reading) == "in" and _is_a_thing(reading.span("ground"))
+    if not (inside and _known_as(ground) and _is_a_thing(reading.value)):
+        return None
+    query = Query(f"What is in the {ground}?", "identity", "", "in", ground, (ground,))
+    return Lesson("answer", _value(reading), query=query)
 
 
 def _quality(reading: Reading, subject: str) -> Lesson | None:
@@ -142,6 +162,8 @@ def _is_used_as_a_noun(reading: Reading) -> bool:
     classes = values.head(span).classes
     if is_bare(reading) or values.is_position(span) or classes & {"number", "part", "trait"}:
         return False
+    if (denied := reading.span("denied")) and _is_a_thing(denied):
+        return True  # It's chai, not coffee.
     if "color" in classes:
         return nouns.is_plural(noun(span))
     return _is_counted(reading) or classes <= {"name"}
@@ -184,7 +206,8 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
         sides = [word == one for word in asked if word in (one, *others)]
         if sides and said in (one, *others):
             return "yes" if ((said == one) == sides[-1]) != denied else "no"
-    return said if not denied and nouns.COLORS & {said} and nouns.COLORS & set(asked) else ""
+    another = not denied and values.fits("color", span) and nouns.COLORS & set(asked)
+    return " ".join(word.text for word in span) if another else ""
 
 
 def _renaming(reading: Reading, subject: str) -> Lesson | None:
@@ -206,6 +229,8 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     asked = last is not None and last.attribute in (*_NAMING, "owner")
     if subject in ("person", "people") or (is_bare(reading) and not asked):
         return None
+    if any(a.tag == "value" and b.text in ("one", "ones") for a, b in pairwise(reading.words)):
+        return None  # "It's the striped one" picks a thing out, and names none.
     owned = reading.span("owner")
     goes_on = owned and any(word.tag and word.start > owned[-1].start for word in reading.words)
     if goes_on and people.is_a_relative(owned) and not owned[-1].text.endswith("s"):

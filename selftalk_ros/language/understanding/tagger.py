@@ -113,13 +113,14 @@ class Reading:
     def value(self) -> list[Word]:
         """From the first word of a value to the last, so that "a book and a pen" is one.
 
-        It lies within one clause: the subject's, if that has a value.
+        It lies within one clause: the subject's, if that has a value. How a thing only seems
+        counts last.
         """
-        pause = [word.text == "," and not word.tag for word in self.words]
+        pause = [word.text in (",", "but") and not word.tag for word in self.words]
         clauses = groupby(zip(accumulate(pause), self.words, strict=True), lambda each: each[0])
         found = ([word for _, word in clause] for _, clause in clauses)
         valued = [each for each in found if any(word.tag == "value" for word in each)]
-        words = max(valued, key=lambda each: any(w.tag == "subject" for w in each), default=[])
+        words = max(valued, key=_weight, default=[])
         marked = [at for at, word in enumerate(words) if word.tag == "value"]
         return words[marked[0] : marked[-1] + 1] if marked else []
 
@@ -158,6 +159,11 @@ class Tagger:
                 states @ self._weights[f"{head}.weight"].T + self._weights[f"{head}.bias"]
                 for head, states in inputs.items()
             )
+
+
+def _weight(clause: Sequence[Word]) -> tuple[bool, bool]:
+    seeming = any(re.fullmatch("(look|seem|appear)(s|ed)?|thought", e.text) for e in clause)
+    return not seeming, any(word.tag == "subject" for word in clause)
 
 
 def _reading(text: str, spans: list[tuple[str, int, int]], scores: Sequence[Array]) -> Reading:

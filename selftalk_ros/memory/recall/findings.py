@@ -89,7 +89,7 @@ def _taught(search: Search) -> Result | None:
         return Result((found.Lacking("detail"),), "unknown", things, fact)
     lesson = search.lessons.standing[fact.lessons[0]]
     told = found.Told(lesson, age(lesson.time_ns))
-    finding = told if query.attribute == "location" else fact
+    finding = told if query.attribute == lesson.query.attribute == "location" else fact
     return Result((finding,), "sure", things, fact)
 
 
