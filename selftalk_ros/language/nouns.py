@@ -149,7 +149,9 @@ def recalls(phrase: str, said: str) -> bool:
     phrase, said = (
         each if concept(each) in known else each.rpartition(" of ")[2] for each in (phrase, said)
     )
-    shortened = f" {singular(said)}".endswith(f" {singular(phrase)}")
+    shortened = any(
+        f" {e}".endswith(f" {singular(phrase)}") for e in (singular(said), concept(said))
+    )
     compound = concept(phrase) not in known and singular(phrase).endswith(singular(said))
     return bool(phrase and said) and (
         fully_names(phrase, said) or shortened or (compound and " " not in phrase)

@@ -140,6 +140,7 @@ def _owner(lesson: Lesson, query: Query) -> str | None:
         return None
     # "My sister" may be Rosa, but Anna is not.
     distinct = all(e == "my" or nouns.is_name(e.removesuffix("'s")) for e in (owner, query.owner))
+    distinct |= query.owner == "my" and owner != "our"
     return "no" if distinct and takes_yes_or_no(query) else owner
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
 _HE_OR_SHE = re.compile(r"\b(?:s?hes?|him|his|her)\b", re.IGNORECASE)
+_THERE = re.compile(r"\b(?:in there|in it|inside it|inside)(?=\W*$)")
 _WHO_IS = re.compile(r"(?i).*\bwh(o|at)('?s| is) +(again)?\W*")
 _NO_NOUNS = nouns.PREPOSITIONS | nouns.DETERMINERS | {"and", "or", "if", "off", "up", "down", "now"}
 _HER = re.compile(rf"\bher\b(?= (?!(?:{'|'.join(_NO_NOUNS)})\b)\w)", re.IGNORECASE)
@@ -51,7 +52,8 @@ class Interpreter:
         personal = _HE_OR_SHE.search(text)
         if meaning.query or meaning.kind == "watch" or (pet and personal):
             clearer = self._parser.understand(plainer, query)
-            taught = clearer.lesson and pet and personal and meaning.kind != "note"
+            told = clearer.lesson or (meaning.query and clearer.intent == "other")
+            taught = told and pet and personal and meaning.kind != "note"
             if personal and meaning.lesson:  # It's Omar's, he left it here.
                 owner = meaning.lesson.owner.removesuffix("'s")
                 before = text[: personal.start()].lower()
@@ -64,6 +66,8 @@ class Interpreter:
             and not (pet or lesson.subject or _is_alone(last))
         ):
             meaning = Meaning("other", "introduction") if nouns.is_name(lesson.value) else meaning
+        if meaning.kind in ("unknown", "note", "misfit"):
+            meaning = self._as_a_plain_lesson(text, query) or meaning
         if query and query.past and not expected:  # "cat" is the next search, and no correction
             meaning = self.as_a_search(text, meaning)
         doubtful = meaning.kind in ("unknown", "agreement", "request", "note")
@@ -84,6 +88,15 @@ class Interpreter:
         meaning = self.understand(text, last)
         return meaning if meaning.kind == "watch" else self.understand(f"tell me when {text}", last)
 
+    def _as_a_plain_lesson(self, text: str, last: Query | None) -> Meaning | None:
+        """Without its lead-in, and with a noun for "in there", it may tell of a thing it names."""
+        plain = _THERE.sub(f"in the {last.ground}", text) if last and last.ground else text
+        lead_in, _, rest = plain.partition(", ")
+        plain = rest if rest and self._parser.says_nothing(lead_in) else plain
+        meaning = self._parser.understand(plain, last)
+        named = meaning.lesson and (meaning.lesson.subject or meaning.lesson.query.text)
+        return meaning if named else None
+
     def _is_taught(self, noun: str) -> bool:
         said = (f"{each.subject} {each.value}".lower() for each in self._store.lessons())
         return any(noun in each for each in said)
@@ -100,10 +113,13 @@ class Interpreter:
             meaning = self._parser.understand(reworded, last.query if last else None)
             thing = self._store.objects.lasting_id(lesson.object_id)
             query, watch = meaning.query, meaning.watch
-            if query and nouns.same_thing(query.subject, lesson.subject):
+            if query and (
+                nouns.same_thing(query.subject, lesson.subject)
+                or nouns.recalls(query.subject, lesson.subject)
+            ):
                 who = _WHO_IS.fullmatch("".join(parts))
                 if who or (query.attribute == "identity" and not query.relation):
-                    query = Query(text, "identity", query.subject)  # which the lesson answers
+                    query = Query(text, "identity", lesson.subject)  # which the lesson answers
                 return replace(meaning, query=replace(query, thing=thing))
             if watch and nouns.same_thing(watch.subject, lesson.subject):
                 return replace(meaning, watch=replace(watch, object_id=thing))

@@ -116,3 +116,9 @@ def test_nothing_is_learnt_about_a_person_and_no_secret(parser, text):
 )
 def test_a_lesson_holds_only_what_is_about_a_thing(parser, text, value):
     assert parser.understand(text).lesson.value == value
+
+
+def test_one_who_is_taken_for_granted_is_looked_for_as_someone(parser):
+    query = parser.query("Can you see the baby?")
+    assert (query.attribute, query.subject) == ("presence", "person")
+    assert parser.query("Is there a baby?").attribute == "personal"

@@ -317,3 +317,52 @@ def test_where_a_thing_is_kept_answers_what_is_kept_there(robot):
 def test_a_state_holds_in_other_words(robot):
     robot.says("is the door open", "yes it is")
     assert robot.answers("is the door really shut") == "no"
+
+
+@pytest.mark.parametrize(
+    ("said", "question", "answer"),
+    [
+        (["The backpack is full of towels."], "where are the towels", "in the backpack"),
+        (["The backpack is full of towels."], "is the backpack empty", "no"),
+        (
+            ["For the record, the sofa is made of corduroy."],
+            "what is the couch made of",
+            "corduroy",
+        ),
+        (["Is the sofa tan?", "It looks tan, but it's dark green."], "is the sofa tan", "no"),
+        (["backpack is sams not mine"], "whose backpack is it", "Sam's"),
+        (["The backpack is Lena's."], "is the backpack mine", "no"),
+        (
+            ["I keep my pills in the nightstand."],
+            "what's in the bedside table",
+            "in the nightstand",
+        ),
+        (
+            ["What's in the backpack?", "My gym kit is in there."],
+            "where is my gym kit",
+            "in the backpack",
+        ),
+    ],
+)
+def test_a_lesson_in_loose_words_holds_for_a_question_in_others(robot, said, question, answer):
+    robot.says(*said)
+    assert robot.answers(question) == answer
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["is there a backpack", "its the mickey one"],
+        ["If it rains, the sofa is a mess."],
+        ["what is the sofa made of", "what is on the sofa", "They're silk, you know."],
+    ],
+)
+def test_what_is_not_clearly_a_lesson_is_not_stored(robot, said):
+    robot.says(*said)
+    assert not robot.store.lessons()
+
+
+def test_a_shortened_name_means_the_thing_but_its_first_word_does_not(robot):
+    robot.says("The cat treats are in the hall cupboard.")
+    assert robot.answers("where are the treats") == "in the hall cupboard"
+    assert "cupboard" not in robot.answers("where is the cat")

@@ -9,6 +9,7 @@ from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
 from selftalk_ros.core.query import Intent, Lesson, Query, Watch
+from selftalk_ros.language import periods
 from selftalk_ros.language.understanding import conditions, people, questions, statements, values
 from selftalk_ros.language.understanding.tagger import ASKING, INTENTS, TEACHING, Reading, Tagger
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
@@ -16,6 +17,7 @@ from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 MOST_ANSWERS, MOST_SENTENCES = 1024, 8  # whose readings are kept
 SHORTEST_PART = 2  # words
 _ANSWERED_IN_A_WORD: tuple[Intent, ...] = ("smalltalk", "open", "other")
+_UNREAL = frozenset(["if", "when", "unless", "suppose", "imagine", "tomorrow", "not", "'t"])
 _JOINT = re.compile(r"(?:(?<=[.?!]) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
 
 
@@ -81,7 +83,9 @@ class Parser:
             return Meaning("smalltalk", "greeting")  # to give one's name is to tell of a person
         lasting = intent in ("teach", "quiet", "undo")
         doubtful = chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise)
-        if intent == "teach" and doubtful and chances[intent] >= THRESHOLDS.fitting:
+        stated = reading.text.endswith(".") and not questions.opens_a_question(reading.words[0])
+        chance = chances[intent] + chances["question"] * stated
+        if intent == "teach" and doubtful and chance >= THRESHOLDS.fitting:
             taught = _teaching(reading, last)
             if (
                 taught.lesson
@@ -115,6 +119,12 @@ class Parser:
     def is_bare(self, text: str) -> bool:
         """Whether it is a phrase, such as "the red mug", and no sentence."""
         return statements.is_bare(self._read(text))
+
+    def says_nothing(self, text: str) -> bool:
+        """Whether it is a lead-in, which names no thing, number or time, and sets no condition."""
+        words = self._read(text).words
+        plain = not any(word.classes - {"person", "action", "position"} for word in words)
+        return plain and not periods.find(text) and _UNREAL.isdisjoint(e.text for e in words)
 
     def cries_for_help(self, text: str) -> bool:
         """Whether it plainly does, so that it needs no name."""

@@ -98,6 +98,13 @@ def query(reading: Reading, past: bool) -> Query:
     if any(word.text == "or" for word in clause) and not past:  # which takes no yes or no
         doubtful |= attribute == "activity"
         attribute = {"activity": "action", "state": "other"}.get(attribute, attribute)
+    if (
+        attribute == "location"
+        and clause[0].text == "what"
+        and clause[-2:-1]
+        and clause[-2].text in ("was", "were")
+    ):
+        attribute = "identity"  # What did I say the flowers were?
     pointing = any(word.text in ("this", "that") for word in clause)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 
-from selftalk_ros.core.query import IT, Lesson, Query
+from selftalk_ros.core.query import IT, Attribute, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.language.understanding import people, values
@@ -14,6 +15,7 @@ from selftalk_ros.language.understanding.tagger import Reading, Word
 
 LONGEST = 8  # words of a value
 _NEVER_LAST = frozenset(["a", "an", "the", "my", "of", "to", "at", "by", "with", "and"])
+_HOLDS = re.compile(r"\b(contains?|holds?|full of|filled with|ha(s|ve) .+ in (it|them))\b")
 _NAMING = ("identity", "kind")
 _NOT_TAUGHT = ("description", "owner", "time", "change")
 
@@ -83,9 +85,10 @@ def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None
         return None
     denied = reading.span("denied")
     taken_for = noun(denied) if denied and "thing" in values.head(denied).classes else ""
-    ground = noun(reading.span("ground"))
-    if ground and not subject and not (last and _has_ground(last, ground)):
-        return _contents(reading, ground)
+    where, ground = _container(reading, subject)
+    if ground and not (last and _has_ground(last, ground)):
+        return _contents(reading, where, ground)
+    subject = "" if ground else subject
     if last and _is_about(subject, last):
         if mistaken := denied and nouns.best_match(noun(denied), last.presumed):
             return _renaming(reading, mistaken)  # It's no table but a desk.
@@ -95,36 +98,66 @@ def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None
             taken_for = taken_for or subject or last.subject
     if values.is_position(span):
         return _fact(reading, subject, last)
+    if last and last.attribute == reading.attribute == "count":
+        return None  # a number for other things than were counted may be a mishearing
     return _quality(reading, subject) or _renaming(
         reading, _known_as(subject) or taken_for or subject
     )
 
 
+def _container(reading: Reading, subject: str) -> tuple[str, str]:
+    """The relation and the thing of "that is oil in the jug", or of "the jug is full of oil"."""
+    before = [word for word in reading.words if word.start < reading.value[0].start]
+    if _HOLDS.search(" ".join(word.text for word in reading.words)) and _is_a_thing(reading.value):
+        return "in", _known_as(subject or noun([e for e in before if "thing" in e.classes]))
+    return relation(reading), "" if subject else _known_as(noun(reading.span("ground")))
+
+
 def _has_ground(last: Query, ground: str) -> bool:
     """Whether a statement that names this place may answer the last question."""
-    anywhere = last.attribute != "identity" or not last.ground or not _known_as(ground)
-    return (
-        anywhere or nouns.same_thing(ground, last.ground) or nouns.same_thing(last.ground, ground)
-    )
+    named = (last.ground, last.subject, *last.presumed)
+    same = any(nouns.same_thing(ground, e) or nouns.same_thing(e, ground) for e in named)
+    return same or not (last.ground or _known_as(last.subject))
 
 
-def _contents(reading: Reading, ground: str) -> Lesson | None:
-    """ "There is oil in the jug" answers a question of its own."""
-    inside = relation(reading) == "in" and _is_a_thing(reading.span("ground"))
-    if not (inside and _known_as(ground) and _is_a_thing(reading.value)):
+def _contents(reading: Reading, where: str, ground: str) -> Lesson | None:
+    """What is in a thing answers a question of its own. What is on it may be one of many."""
+    one_more = where != "in" and reading.words[0].text.startswith("there")
+    if one_more or not where or nouns.is_room(ground) or not _is_a_thing(reading.value):
         return None
-    query = Query(f"What is in the {ground}?", "identity", "", "in", ground, (ground,))
+    query = Query(f"What is {where} the {ground}?", "identity", "", where, ground, (ground,))
     return Lesson("answer", _value(reading), query=query)
 
 
 def _quality(reading: Reading, subject: str) -> Lesson | None:
-    """ "The desk is oak" answers a question of its own."""
+    """ "The desk is oak" answers a question of its own, and so does "there are six chairs"."""
     if not (_known_as(subject) and _is_a_thing(reading.span("subject"))) or _is_counted(reading):
         return None
     for attribute in ("color", "material"):
-        if values.fits(attribute, reading.value):
+        if values.fits(attribute, reading.value) or _is_said_to_be(attribute, reading):
             return Lesson("answer", _value(reading), query=asking(attribute, subject))
-    return None
+    count = numbers.number(reading.said(reading.value), vague=False)
+    if count is None or reading.attribute != "count" or not nouns.is_plural(subject):
+        return None
+    ground = noun(reading.span("ground"))
+    place = f"{relation(reading)} the {ground}" if ground else "there"
+    presumed = (ground,) * bool(ground)
+    asked = Query(
+        f"How many {subject} are {place}?", "count", subject, relation(reading), ground, presumed
+    )
+    return Lesson("answer", str(count), query=asked)
+
+
+def _is_said_to_be(attribute: Attribute, reading: Reading) -> bool:
+    """A new word is a material after "made of", and before "not glass"."""
+    if attribute in ("color", "material") and (denied := reading.span("denied")):
+        return (
+            values.fits(attribute, denied)
+            and not values.is_position(reading.value)
+            and not _is_counted(reading)
+        )
+    before = reading.text[: reading.value[0].start].lower()
+    return attribute == "material" and before.endswith(("made of ", "made from "))
 
 
 def _fitting(reading: Reading, last: Query) -> str:
@@ -146,7 +179,9 @@ def _fitting(reading: Reading, last: Query) -> str:
         if ending in nouns.PREPOSITIONS and _is_counted(reading):  # What is it lying on?
             return f"{ending} the {_value(reading)}"
         fits = is_bare(reading) and values.fits(attribute, span)
-    elif attribute in _NAMING and _is_used_as_a_noun(reading):
+    elif (attribute in _NAMING and _is_used_as_a_noun(reading)) or _is_said_to_be(
+        attribute, reading
+    ):
         fits = True
     else:
         fits = values.fits(attribute, span) and attribute not in _NOT_TAUGHT
@@ -216,7 +251,9 @@ def _renaming(reading: Reading, subject: str) -> Lesson | None:
     a_thing = "thing" in values.head(span).classes and (
         _is_counted(reading) or bool(_described(subject))
     )
+    a_thing |= bool(_known_as(subject)) and not values.head(span).classes and _is_counted(reading)
     another = any(word.text in ("there", "theres") for word in reading.words)  # There is a cat.
+    another |= bool(_HOLDS.search(reading.text.lower()))
     if not a_thing or another or is_bare(reading) or values.is_position(span):
         return None
     if subject in ("person", "people") or nouns.concept(subject) == nouns.concept(noun(span)):
@@ -240,6 +277,9 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     if value in ("person", "people"):  # a teddy bear may be called Professor
         said = reading.said(reading.value)
         return Lesson("name", said, subject) if said.istitle() and " " not in said else None
+    naming = re.search(r"(?i)\b(call|name)", reading.text) or not value.islower()
+    if value and not naming and last and last.attribute == "color" and _is_about(subject, last):
+        return _answer(reading, subject, last)  # She's ginger.
     a_pet = nouns.same_thing("animal", subject) and value.isalpha() and not _is_counted(reading)
     if value and (a_pet or all("name" in word.classes for word in reading.value)):
         return Lesson("name", value.title() if value.islower() else value, subject)
