@@ -107,10 +107,8 @@ def _is_news(reply: Reply, story: Story) -> bool:
             return False
     # "What vehicle is this?" only names it again, and "What's by the wall?" says where it is.
     related = any(not (nouns.is_abstract(e) or nouns.same_thing(e, value)) for e in asked)
-    return (related and not is_person(value)) or not {
-        nouns.concept(value),
-        *named,
-    } <= story.heard_of
+    new = {nouns.concept(value), *named} - story.heard_of
+    return (related and not is_person(value)) or bool(new)
 
 
 def _worth(reply: Reply, story: Story) -> float:
