@@ -33,6 +33,8 @@ COMMANDS = {
     "chat": [PICTURE, "--audio=hello.wav"],
     "recall": ["cup", "--journal=journal.db"],
     "objects": ["--journal=journal.db"],
+    "timeline": ["--journal=journal.db"],
+    "mcp": ["--journal=journal.db"],
     "lessons": ["--journal=journal.db"],
     "journal": ["export", "exported", "--journal=journal.db"],
     "download": ["--listen"],

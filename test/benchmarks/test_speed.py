@@ -69,8 +69,9 @@ def test_it_reports_a_model_that_it_ran_in_another_process(benchmark_file):
 @pytest.mark.skipif(not llama.is_set_up(), reason="no llama-server: run scripts/llama")
 def test_the_peers_talk(benchmark_file):
     report = benchmark_file("speed", "--only", "stock", "--only", "llama.cpp")
+    weights = sum((llama.folder() / each).stat().st_size for each in llama.ASKER)
     for [run] in report["runs"].values():
-        assert run["gigabytes"] > 0.4  # the weights were in the process that was measured
+        assert run["gigabytes"] > weights / 1e9  # they were in the process that was measured
         assert [bool(line.partition("? ")[2]) for line in run["views"][0]["talk"]] == [True] * 5
 
 

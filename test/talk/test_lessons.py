@@ -303,6 +303,12 @@ def test_another_room_is_not_the_one_that_was_taught(robot):
     assert robot.answers("is this the kitchen") == "no"
 
 
+@pytest.mark.parametrize("said", ["The one by the window is Rex.", "The one in teal is Claire."])
+def test_a_name_for_one_that_cannot_be_picked_out_goes_to_no_other_thing(robot, said):
+    robot.says("what color is the sofa", said)
+    assert "sofa" not in robot.says("what is Rex") + robot.says("what is Claire")
+
+
 def test_a_name_can_be_asked_about(robot):
     robot.says("the backpack is called Rosie")
     assert robot.says("what is Rosie") == "The backpack."

@@ -203,7 +203,7 @@ def test_watches_are_listed_cancelled_and_seen_to_fire(visitor, requests, someon
 
 def test_typing_holds_its_musing(visitor, requests, monkeypatch):
     notices = []
-    monkeypatch.setattr(requests.companion, "attend", lambda: notices.append(1))
+    monkeypatch.setattr(requests.companion.announcer, "attend", lambda: notices.append(1))
     visitor.find("#words").send_keys("What")
     assert visitor.waits(lambda: notices) == [1]
 

@@ -22,7 +22,7 @@ RANK = 16
 MASKED, SHORT = 0.04, 8
 """So that no one word decides, this share is hidden of a sentence with more pieces than that."""
 BATCH, LEARNING_RATE, WEIGHT_DECAY, DROPOUT, SMOOTHING = 48, 2e-3, 0.02, 0.1, 0.01
-FURTHER_RATE = 5e-4
+FURTHER_RATE = 2e-4
 _IGNORED = -100
 
 

@@ -268,6 +268,11 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         return None
     if any(a.tag == "value" and b.text in ("one", "ones") for a, b in pairwise(reading.words)):
         return None  # "It's the striped one" picks a thing out, and names none.
+    picked = any(
+        a.text == "one" and b.text in nouns.PREPOSITIONS for a, b in pairwise(reading.words)
+    )
+    if picked and not subject:
+        return None  # "The one by the window" is not what was last spoken of.
     owned = reading.span("owner")
     goes_on = owned and any(word.tag and word.start > owned[-1].start for word in reading.words)
     if goes_on and people.is_a_relative(owned) and not owned[-1].text.endswith("s"):
