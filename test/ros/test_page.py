@@ -45,7 +45,7 @@ def test_a_visitor_watches_asks_corrects_and_recalls(browser, start, film, tmp_p
     visitor.screenshot(tmp_path / "phone.png", 360, 740)
     visitor.screenshot(tmp_path / "desktop.png", 1100, 740)
     assert "don't see" in visitor.says("What color is the giraffe?")
-    assert "saw it" in visitor.says("Where did you see my mug?")
+    assert "can see it now" in visitor.says("Where did you see my mug?")
     visitor.find("#replies li li button").click()
     visitor.sees("#things [aria-pressed=true]", "cup")
     loaded = browser.execute_script("return performance.getEntriesByType('resource')")

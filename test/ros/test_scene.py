@@ -53,7 +53,7 @@ def test_the_real_models_see_a_thing_go(start, film):
     assert cats()[0].bbox.center.position.x > 320
     assert not events
     _, read_back, ending = companion.watch("keep an eye on the cat")
-    assert "the cat leaves" in read_back
+    assert "the cat moves or leaves" in read_back
     camera.message = raw(empty, "eye")
     fired, event = companion.wait(lambda: events[1:] and events, 60)
     companion.wait(ending.done)
@@ -61,7 +61,7 @@ def test_the_real_models_see_a_thing_go(start, film):
         GoalStatus.STATUS_SUCCEEDED,
         fired,
     )
-    assert (fired.kind, fired.label, fired.id) == ("watch", "the cat leaves", event.id)
+    assert (fired.kind, fired.label, fired.id) == ("watch", "the cat moves or leaves", event.id)
     assert (event.kind, event.label, str(event.id)) == (Event.GONE, "cat", cats()[0].id)
     companion.wait(lambda: "What was I watching for?" in [e.question for e in companion.exchanges])
 

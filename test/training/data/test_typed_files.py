@@ -16,7 +16,7 @@ ENCODINGS = pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"
 def test_the_askers_labels(tmp_path, encoding):
     text = '{"image": "a.png", "talk": [[" What’s\xa0this? ", "A café."]]}\r\n'
     (file := tmp_path / "labels.jsonl").write_bytes(text.encode(encoding))
-    assert [each.talk for each in read_labels([file])] == [[("What's this?", "A café.")]]
+    assert [each.talk for each in read_labels([file])] == [[("What's this?", "A café.", "")]]
 
 
 @ENCODINGS
