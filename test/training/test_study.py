@@ -46,7 +46,10 @@ def test_a_rater_fills_in_the_page_and_the_file_is_imported(
         browser.refresh()
         return browser.find_element(By.ID, "progress").text
 
-    # Chromium stores in the background, so a reload that follows at once may come too soon.
+    assert browser.find_element(By.ID, "progress").text == "2 of 10 done"
+    # Chromium stores in the background, and a reload that follows at once may cut that short.
+    browser.switch_to.new_window("tab")
+    browser.get((out / "study.html").as_uri())
     WebDriverWait(browser, 30, 0.5).until(lambda _: progress_after_a_reload() == "2 of 10 done")
     click(browser, "#save")
     [file] = WebDriverWait(browser, 120, 0.1).until(
