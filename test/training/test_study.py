@@ -1,4 +1,5 @@
 import json
+import time
 
 import miniature
 import pytest
@@ -44,6 +45,7 @@ def test_a_rater_fills_in_the_page_and_the_file_is_imported(
 
     def progress_after_a_reload():
         browser.refresh()
+        time.sleep(1)  # the page restores its ratings just after it has loaded
         return browser.find_element(By.ID, "progress").text
 
     assert browser.find_element(By.ID, "progress").text == "2 of 10 done"

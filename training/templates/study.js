@@ -41,10 +41,15 @@ form.addEventListener("submit", (event) => event.preventDefault());
 document.querySelector("#save").addEventListener("click", save);
 document.querySelector("#reset").addEventListener("click", startAgain);
 
-// Last, so that all the rest works in a browser that forbids storage.
-const kept = JSON.parse(localStorage.getItem(study));
-if (kept) {
+showProgress();
+
+function restore() {
+  const kept = JSON.parse(localStorage.getItem(study));
+  if (!kept) return;
   rater = kept.rater;
   for (const [name, value] of kept.fields) form.elements[name].value = value;
+  showProgress();
 }
-showProgress();
+
+// Chromium may lose what a local file stores if the file asks for its storage while it loads.
+addEventListener("load", () => setTimeout(restore, 200));
