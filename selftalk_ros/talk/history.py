@@ -85,8 +85,6 @@ class Story:
         self._silences = silences
         self.here = [each for each in remarks if each.place == view.place]
         self.so_far = [each for each in self.here if each.exchange.view == view.id]
-        self.mentioned = {thing.id for each in remarks for thing in each.exchange.things}
-        """The ids of the things that have been talked about."""
         self._by_key: dict[tuple[str, ...], list[Remark]] = {}
         for each in remarks:
             self._by_key.setdefault(each.key, []).append(each)
