@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import click
@@ -184,11 +185,14 @@ class LiveSession(Session):
     """About a camera, with the node's own companion. At a terminal it also talks to itself."""
 
     _companion: Companion | None = None
+    _camera: threading.Thread | None = None
 
     def close(self) -> None:
         super().close()
         if self._companion:
             self._companion.stop(patience())
+        if self._camera:
+            self._camera.join(patience())
 
     def _look(self, pipeline: Pipeline, source: Source) -> None:
         companion = Companion(pipeline, self._settings, self._output.speaker, self._said, warn)
@@ -197,6 +201,7 @@ class LiveSession(Session):
         companion.start()
         camera = threading.Thread(target=self._film, args=(source, companion), daemon=True)
         camera.start()
+        self._camera = camera
         deadline = time.monotonic() + FIRST_FRAME
         while companion.frame is None and camera.is_alive() and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -204,7 +209,7 @@ class LiveSession(Session):
     def _film(self, source: Source, companion: Companion) -> None:
         try:
             with closing(source.frames()) as frames:
-                for frame in frames:
+                for frame in takewhile(lambda _: not companion.announcer.closed, frames):
                     companion.offer(Capture(frame.pixels.view, frame.source, frame.stamp_ns))
         except SelfTalkError as error:
             self._jobs.put(partial(_raise, error))

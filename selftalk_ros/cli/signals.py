@@ -42,8 +42,8 @@ def ending_on_signals() -> Iterator[None]:
 
 
 def patience() -> float:
-    """Seconds to wait for the models' threads, while the command unwinds.
+    """Seconds to wait for the threads of the models and the camera, while the command unwinds.
 
-    Python aborts if it exits while a thread is inside torch, but Ctrl-C must be prompt.
+    Python aborts if it exits while a thread is inside torch or OpenCV, but Ctrl-C must be prompt.
     """
     return 1 if isinstance(sys.exc_info()[1], SystemExit) else 30

@@ -170,7 +170,8 @@ class ChatModel:
                 texts.put(error)
 
         if not interrupted():
-            threading.Thread(target=write, name="chat", daemon=True).start()
+            # No daemon: Python aborts if it exits while the model is at its last word.
+            threading.Thread(target=write, name="chat", daemon=False).start()
         text, count, ended = "", 0, False
         try:
             while not (ended or interrupted()):

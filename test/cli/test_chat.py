@@ -12,13 +12,15 @@ from selftalk_ros.cli.main import selftalk
 from selftalk_ros.core.errors import ServerError
 
 CAMERA = """
-import sys, time, cv2, commands
+import atexit, sys, threading, time, cv2, commands
 picture = cv2.imread(sys.argv.pop(1))
 class Camera:
     def __init__(self, *arguments): pass
     def __getattr__(self, name): return lambda *arguments: True
     def read(self): return time.sleep(0.03) or (True, picture)
 cv2.VideoCapture, commands.loading.load_pipeline = Camera, commands.load_size_talker
+threads = lambda: sorted(each.name for each in threading.enumerate())
+atexit.register(lambda: print("Left running:", *threads(), file=sys.stderr))
 commands.main()
 """
 
@@ -68,6 +70,8 @@ def test_piped_lines_about_a_camera_get_replies_and_no_self_talk(photos):
     )
     assert done.returncode == 0, done.stderr
     assert [each["answer"] for each in records(done.stdout)] == ["451x300", ""]
+    # Python aborts now and then if it exits around a thread that is in OpenCV.
+    assert "Left running: MainThread\n" in done.stderr
 
 
 def test_a_reply_that_fails_is_still_a_line_and_ends_in_failure(photos, loads, monkeypatch):
