@@ -43,6 +43,7 @@ class Announcer:
         self.closed = False
         self._store, self._speaker, self._publish = store, speaker, publish
         self._pacer, self._clock = pacer, clock
+        self._cried = False  # since the voice was last silent
 
     @property
     def settings(self) -> Settings:
@@ -57,6 +58,10 @@ class Announcer:
     @property
     def speaking(self) -> bool:
         return bool(self._speaker and self._speaker.busy)
+
+    @property
+    def answering_a_cry(self) -> bool:
+        return self._cried and self.speaking
 
     def announce(
         self, exchange: Exchange, frame: Frame | None, invites: bool = False, spoken: bool = False
@@ -75,6 +80,7 @@ class Announcer:
 
     def say(self, text: str, cause: Cause) -> None:
         if self.is_aloud(cause):
+            self._cried = cause == "distress" or self.answering_a_cry
             self.on_utterance(text)
             if self._speaker and self.settings.speak:
                 self._speaker.say(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selftalk_ros.core.errors import ServerError
 from selftalk_ros.core.exchange import Exchange
@@ -127,13 +127,14 @@ class Musing:
         """For a person's question about the snapshot. `then` was the scene when they asked.
 
         They may be holding up something small, so any change at all calls for a new look.
+        Otherwise it is the earlier, equal frame that the models have before them.
         """
         topic = self._present_topic()
         if topic and not self._outdated(topic) and not snapshot.difference(topic.snapshot):
             # A parked robot's first frame may have come before its first pose.
             predates_pose = snapshot.frame.geometry.robot and not topic.scene.frame.geometry.robot
             if not predates_pose:
-                return topic.scene
+                return replace(topic.scene, time=snapshot.time)
         scene = then
         if not (scene and scene.examined and scene.frame is snapshot.frame):
             scene = self._pipeline.peek(snapshot.frame, snapshot.time, then.view if then else None)

@@ -39,7 +39,7 @@ class Replier:
     @property
     def command_is_next(self) -> bool:
         """Such as "be quiet", which needs no model."""
-        return self.queue.next is self._command is not None
+        return self._command is not None and self.queue.next is self._command
 
     def submit(self, request: Request) -> Future[Turn]:
         told = request.kind != "watch"  # "someone falls" is a condition, and no cry
@@ -58,10 +58,15 @@ class Replier:
             )
         if told and self._conversation.interrupts(request.text):
             self.interruptions += 1
-            self._command = self.queue.add(lambda: self._reply(request, None, None, -1))
+            self._command = self.queue.add(lambda: self._reply(request, snapshot, None, None))
             return self._command
         count = self.interruptions
-        return self.queue.add(lambda: self._reply(request, snapshot, then, count))
+
+        def look_and_reply() -> Turn:
+            scene = self._musing.scene_of(snapshot, then) if snapshot else None
+            return self._reply(request, snapshot, scene, count)
+
+        return self.queue.add(look_and_reply)
 
     def hear(self, heard: Heard) -> None:
         """Spoken words. Those that came without its name may have been meant for someone else."""
@@ -78,13 +83,19 @@ class Replier:
             report(error)
 
     def interrupt(self) -> None:
-        """For what is urgent, which waits for no one."""
+        """For an urgent event, which waits only for the advice to someone who cried for help."""
         self.interruptions += 1
-        self._announcer.hush()
+        if not self._announcer.answering_a_cry:
+            self._announcer.hush()
 
     def _reply(
-        self, request: Request, snapshot: TimedFrame | None, then: Scene | None, interruptions: int
+        self,
+        request: Request,
+        snapshot: TimedFrame | None,
+        scene: Scene | None,
+        interruptions: int | None,
     ) -> Turn:
+        """A chat model may go on for as long as there have been just so many `interruptions`."""
         announcer = self._announcer
         spoken: list[str] = []
 
@@ -96,10 +107,11 @@ class Replier:
         def interrupted() -> bool:
             return self.interruptions != interruptions or announcer.closed
 
-        scene = self._musing.scene_of(snapshot, then) if snapshot else None
         turn = self._conversation.reply(request, scene, Audience(say, interrupted))
+        if not scene:  # whose clock the dialogue goes by
+            self._conversation.dialogue.advance(self._watcher.scene)
         announcer.obey(turn.intent)
-        if scene and turn.exchange.stamp_ns in (0, scene.frame.stamp_ns):
+        if turn.exchange.stamp_ns in (0, scene and scene.frame.stamp_ns):
             turn = _stamped(turn, snapshot)  # the models may have had an earlier, equal frame
         frame = snapshot.frame if snapshot else None
         announcer.announce(turn.exchange, frame, turn.invites, spoken=bool(spoken))
@@ -108,9 +120,10 @@ class Replier:
         return turn
 
     def _raise_the_alarm(self, turn: Turn) -> Future[Turn]:
-        """On the caller's thread, so that it waits for no thought, no queue and no disk."""
+        """On the caller's thread, so that the voice waits for no thought, queue or disk."""
         turn = _stamped(turn, self._watcher.fresh(self._announcer.settings))
-        self.interrupt()
+        self.interruptions += 1
+        self._announcer.hush()
         self._announcer.announce(turn.exchange, None)
         self._announcer.attend()
         self._store.note(turn.exchange, None)

@@ -107,9 +107,9 @@ class Conversation:
         return meaning.intent not in ignored or dialogue.unclear is not None
 
     def interrupts(self, text: str) -> bool:
-        """Whether the words should not wait for a chat model to finish."""
+        """Whether the words are a command that needs no picture, and waits for no model."""
         kinds = ("quiet", "fewer", "undo", "cancel")
-        return self._chat is not None and self._parser.understand(text).kind in kinds
+        return self._parser.understand(text).kind in kinds
 
     def heard(self, entry: Entry, frame: Frame, now: float) -> None:
         """One of the robot's own remarks, which a person may take up."""

@@ -416,3 +416,31 @@ def test_a_question_cuts_a_thought_short():
     world.pipeline.talker.think = think
     world.run(3)
     assert asked[0].result(0).intent == "smalltalk" and not world.warnings
+
+
+def test_a_fall_does_not_cut_off_the_advice_to_someone_who_cried_for_help():
+    world, hushed = World(lambda now: ROOM, speaking=10, chatter="events").run(3), []
+    world.companion.submit(Request("I can't get up"))
+    world.hush = lambda: hushed.append(world.now)
+    world.happens("on_floor")
+    assert world.run(1).spoken[-1].endswith("Are you all right?") and not hushed
+    world.run(12).happens("appeared")
+    world.run(3).happens("on_floor")
+    assert world.run(1).busy and hushed, "other talk is cut off"
+
+
+def test_be_quiet_is_obeyed_in_the_middle_of_a_thought_that_cannot_be_cut_short():
+    def camera(now):
+        if now == 2:
+            asked.append(world.companion.submit(Request("be quiet")))
+        return ROOM
+
+    world, asked = World(camera, thinking=6), []
+    assert world.run(8).said[0][0] == 2 and asked[0].result(0).intent == "quiet"
+
+
+def test_a_question_about_a_still_view_is_answered_at_the_time_it_was_asked():
+    world = World(lambda now: ROOM, questions=1, linger=False).run(300)
+    world.companion.submit(Request("Is it red?", "ask"))
+    world.companion.step()
+    assert world.shown[-1].time == 300
