@@ -1,10 +1,11 @@
 """Runs the real node on changing video while things go wrong around it, and judges it.
 
-    scripts/run python -m benchmarks.soak --listen --json soak.json
+    scripts/run python -m benchmarks.soak --listen --clips CLIPS/ --json soak.json
 
 The video comes with depth and a pose, and a cup turns up in every other scene.
 It passes if the node never dies, talks about one of the first three scenes after each fault, and
-grows by under 2% after warm-up.
+grows by under 2% after warm-up. With clips of people, it is also given watches, and must publish
+events of people, of things and of watches in the second half of the run.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
@@ -34,17 +35,20 @@ from vision_msgs.msg import Detection3DArray
 from benchmarks import sound
 from benchmarks.soak_camera import BAD_FRAMES, DEPTH, INFO, TOPIC, Camera
 from benchmarks.soak_report import Recovery, Report, Sample
+from selftalk_ros.core.scene import PERSON
 from selftalk_ros.demo.photographs import PHOTOGRAPHS
 from selftalk_ros.msg import Event, QuestionAnswer
 from selftalk_ros.ros.programs import executable, started
 from selftalk_ros.ros.running import running
 from selftalk_ros.sources.pictures import SUFFIXES
 from selftalk_ros.sources.streams import files_in
+from selftalk_ros.srv import Tell
 
 PATIENCE = 120.0  # seconds for anything that should happen
 SCENES = 3  # that are shown in that time after a fault: about a bare wall it rightly says nothing
 LOADING = 900.0
 QUESTION = "what color is the wall"
+WATCHES = ("tell me when someone comes in", "tell me when there is a cup")
 
 
 class Over(Exception):
@@ -60,9 +64,12 @@ class Soak:
         camera: Camera,
         report: Report,
         room: Path | None,
+        clips: Sequence[Path],
     ) -> None:
         """`room` is the sound server's folder, if the node listens."""
-        self._room = room
+        self._room, self._clips = room, clips
+        self._played = 0
+        self._tell = node.create_client(Tell, "/soak/selftalk/tell")
         self._spin, self._camera, self._report = spin, camera, report
         self._process = psutil.Process(pid)
         self._health: dict[str, Any] = {}
@@ -88,8 +95,21 @@ class Soak:
                 self._carry_on(calm)
                 self._recover(fault.__name__, fault(turn))
 
+    def _set_a_watch(self, words: str) -> None:
+        reply = self._tell.call_async(Tell.Request(text=words))
+        if not (self._until(reply.done) and reply.result().intent == "watch"):
+            raise Over(f"it did not take {words!r} for a watch")
+
     def _carry_on(self, seconds: float) -> None:
-        """A pan across one scene, then a still one in which something happens."""
+        """A clip, a pan across one scene, then a still one in which something happens."""
+        if self._clips:
+            for words in WATCHES:
+                self._set_a_watch(words)
+            for wait in self._camera.play(self._clips[self._played % len(self._clips)]):
+                due = time.monotonic() + wait
+                while self._spin(0.005) and time.monotonic() < due:
+                    pass
+            self._played += 1
         for panning in (True, False):
             self._camera.panning = panning
             self._camera.cut()
@@ -206,10 +226,13 @@ class Soak:
     def _hear(self, exchange: Any) -> None:
         self._talked_about = exchange.header.frame_id
         self._report.exchanges += 1
-        self._report.replies += "?" not in exchange.utterance  # its own begin with their question
+        replied = "?" not in exchange.utterance  # its own begin with their question
+        self._report.replies += replied and QUESTION in exchange.question.lower()
 
     def _count_event(self, event: Any) -> None:
-        self._report.events += 1
+        of_people = event.label == PERSON or event.kind in (Event.ACTIVITY, Event.ON_FLOOR)
+        subject = "watches" if event.kind == Event.WATCH else "people" if of_people else "things"
+        self._report.events.setdefault(subject, []).append(self._seconds)
 
     def _count_placed(self, objects: Any) -> None:
         self._report.placed = max(self._report.placed, len(objects.detections))
@@ -235,6 +258,11 @@ class Soak:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of scenes to pan across. Without it, the demo's photographs.",
 )
+@click.option(
+    "--clips",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of MP4 clips of people, one of which plays before each fault.",
+)
 @click.option("--json", "output", type=click.File("w", lazy=False), help="Write every figure here.")
 @click.option("--log", type=click.File("w", lazy=False), help="Keep the node's log here.")
 @click.option("--program", help="The command that starts the node, if not the installed one.")
@@ -244,13 +272,16 @@ def main(
     listen: bool,
     settings: tuple[str, ...],
     pictures: Path | None,
+    clips: Path | None,
     output: TextIO | None,
     log: TextIO | None,
     program: str | None,
 ) -> None:
     photographs = [Path(str(files("skimage")), "data", name) for name in PHOTOGRAPHS.values()]
     scenes = files_in(pictures, SUFFIXES) if pictures else photographs
+    films = files_in(clips, (".mp4",)) if clips else []
     report = Report(list(settings))
+    report.events = {subject: [] for subject in ("people", "things", "watches") if films}
     with ExitStack() as stack:
         # A ROS domain of its own, on this machine: its clock would upset any other node.
         os.environ["ROS_DOMAIN_ID"] = str(stack.enter_context(domain_id()))
@@ -273,7 +304,7 @@ def main(
             command += ["-p", setting.replace(":=", "=", 1).replace("=", ":=", 1)]
         with started(command, stdout=log, stderr=subprocess.STDOUT) as companion:
             try:
-                Soak(node, spin, companion.pid, camera, report, room).run(60 * minutes, calm)
+                Soak(node, spin, companion.pid, camera, report, room, films).run(60 * minutes, calm)
             except Over as error:
                 report.problems.append(str(error))
         said = Path(log.name).read_text(errors="replace")

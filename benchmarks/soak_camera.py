@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import array
 import random
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 import cv2
 import numpy as np
 from geometry_msgs.msg import TransformStamped
@@ -22,6 +24,7 @@ from selftalk_ros.demo.photographs import with_cup
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.ros import messages
 from selftalk_ros.sources.decode import read_image
+from selftalk_ros.sources.opening import open_source
 
 TOPIC, DEPTH, INFO = "/soak/image", "/soak/depth", "/soak/camera_info"
 FOCAL_LENGTH = 525.0  # pixels
@@ -30,6 +33,7 @@ WIDTH, HEIGHT = 640, 480
 WALL = array.array("B", np.full(WIDTH * HEIGHT, 2000, np.uint16).tobytes())  # millimetres away
 MARGIN = 160  # pixels that the camera can pan across
 CUP_CORNER = (MARGIN + 100, 335)  # in view, however far it has panned
+SETTLING = 4.0  # seconds for which a clip's first and last frames are held
 BAD_FRAMES: tuple[dict[str, Any], ...] = (
     {"width": 0},
     {"data": array.array("B", b"short")},
@@ -82,6 +86,17 @@ class Camera:
             if not Thumbnail(self._strip[:, :WIDTH]).flaw:
                 return
         raise SystemExit("None of the pictures is fit to talk about.")
+
+    def play(self, clip: Path) -> Iterator[float]:
+        """A new scene. Shows each frame in turn, and yields the seconds until the next is due."""
+        self.scene, self._left, self.panning = self.scene + 1, 0, False
+        began = time.monotonic() + SETTLING
+        for number, frame in enumerate(open_source(str(clip), None, click.echo).frames()):
+            wait = began + frame.stamp_ns / 1e9 - time.monotonic()
+            if number:
+                yield wait
+            self._strip = np.asarray(cv2.resize(frame.pixels, (WIDTH, HEIGHT)), np.uint8)
+        yield SETTLING
 
     def put_down_a_cup(self) -> None:
         """An event, if the camera is still."""

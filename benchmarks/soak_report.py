@@ -35,7 +35,8 @@ class Report:
     problems: list[str] = field(default_factory=list)
     frames: int = 0
     exchanges: int = 0
-    events: int = 0
+    events: dict[str, list[float]] = field(default_factory=dict)
+    """When each came, by what it was of."""
     placed: int = 0
     """The most things with a position that it knew at once."""
     questions: int = 0
@@ -54,12 +55,14 @@ class Report:
         before, after = self.memory()
         if after >= before * (1 + MOST_GROWTH):
             found.append(f"memory grew by {after / before - 1:.1%}")
-        return self.problems + found
+        half = self.samples[-1].seconds / 2 if self.samples else 0.0
+        stopped = [of for of, times in self.events.items() if max(times, default=-1.0) < half]
+        return self.problems + found + [f"no events of {of} in the second half" for of in stopped]
 
     def as_json(self) -> dict[str, object]:
         before, after = self.memory()
         return {
-            "version": 1,
+            "version": 2,
             "passed": not self.failures(),
             "failures": self.failures(),
             "settings": self.settings,
@@ -79,10 +82,11 @@ class Report:
         if self.samples:
             first, last = self.samples[int(WARM_UP * len(self.samples))], self.samples[-1]
             before, after = self.memory()
+            events = "".join(f"{len(times)} events of {of}, " for of, times in self.events.items())
             lines += [
                 f"{last.seconds / 60:.1f} min, {self.frames} frames "
                 f"({self.frames / last.seconds:.1f} a second), {self.exchanges} exchanges",
-                f"{self.events} events, {self.placed} things placed, "
+                f"{events}{self.placed} things placed, "
                 f"{self.replies} of {self.questions} spoken questions answered",
                 f"From warm-up to end: {before:.0f} to {after:.0f} MB ({after / before - 1:+.2%}), "
                 f"{first.threads} to {last.threads} threads, {first.files} to {last.files} files",

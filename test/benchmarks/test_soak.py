@@ -46,3 +46,11 @@ def test_only_growth_after_the_warm_up_counts(leak, passed):
 def test_silence_after_a_fault_fails():
     report = Report([], recoveries=[Recovery("jump_clock", 60, None, "no talk")])
     assert report.failures() == ["jump_clock at 60 s: no talk"]
+
+
+def test_events_that_stop_halfway_fail():
+    samples = [Sample(second + 1, 1000, 9, 9) for second in range(100)]
+    report = Report([], samples, events={"people": [10, 90], "things": [10], "watches": []})
+    assert report.failures() == [
+        f"no events of {each} in the second half" for each in ("things", "watches")
+    ]
