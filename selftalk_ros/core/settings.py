@@ -52,12 +52,11 @@ class Settings:
 
     model: str = _setting(
         "default",
-        "A built-in preset, a preset's or a model's folder, a hub model (owner/name), "
-        "or a server's URL.",
+        "A preset, a Hugging Face model (owner/name), a model's folder or a server's URL.",
     )
     device: str = _setting(
         "auto",
-        "Where the models run. auto takes CUDA if a trial operation works there, else the CPU.",
+        "Where the models run. auto takes CUDA if it works.",
         choices=("auto", "cpu", "cuda"),
     )
     threads: int = _setting(
@@ -72,7 +71,7 @@ class Settings:
 
     image_transport: str = _setting(
         "raw",
-        "raw reads Image on the image topic; compressed reads CompressedImage on its /compressed.",
+        "compressed reads the camera's /compressed topic.",
         choices=("raw", "compressed"),
     )
     reliability: str = _setting(
@@ -86,9 +85,7 @@ class Settings:
         choices=(0, 90, 180, 270),
         live=True,
     )
-    detections_topic: str = _setting(
-        "", "A Detection2DArray topic of your own detector, which then takes the place of ours."
-    )
+    detections_topic: str = _setting("", "Your own detector's Detection2DArray topic.")
     autostart: bool = _setting(True, "Configure and activate without a lifecycle manager.")
 
     questions: int = _setting(5, "Questions for each new view.", bounds=(1, 50), live=True)
@@ -106,19 +103,19 @@ class Settings:
     )
     linger: bool = _setting(
         True,
-        "Ask further questions about a still view, ever more rarely. Off, it falls quiet.",
+        "Keep asking about an unchanged view, ever more rarely.",
         live=True,
     )
 
     speak: bool = _setting(True, "Say each exchange aloud.", live=True)
     chatter: str = _setting(
         "all",
-        "What it says aloud unasked: all its talk, only the events, or only watches and falls.",
+        "Which remarks are spoken. Replies, watches and emergencies always are.",
         choices=("all", "events", "off"),
         live=True,
     )
     quiet_hours: str = _setting(
-        "", "Local hours in which it says nothing aloud unasked, such as 22:00-07:00.", live=True
+        "", "Local hours in which chatter is off, such as 22:00-07:00.", live=True
     )
     voice: str = _setting(
         "",
@@ -135,15 +132,9 @@ class Settings:
         "auto",
         "The journal's file. auto is this namespace's own, and none keeps no journal.",
     )
-    journal_megabytes: int = _setting(
-        256, "Largest size of the journal. The oldest exchanges make room.", bounds=(1, 100_000)
-    )
-    keep_frames: bool = _setting(
-        False, "Keep each exchange's frame in the journal. Off, only corrected frames are kept."
-    )
-    pose_topic: str = _setting(
-        "", "An Odometry, PoseStamped or PoseWithCovarianceStamped topic that places each exchange."
-    )
+    journal_megabytes: int = _setting(256, "Largest size of the journal.", bounds=(1, 100_000))
+    keep_frames: bool = _setting(False, "Store every exchange's frame, not only corrected ones.")
+    pose_topic: str = _setting("", "A topic with the robot's pose, used when tf has no map.")
 
     depth_topic: str = _setting("auto", "The depth topic. auto finds it, and none uses no depth.")
     depth_scale: float = _setting(
@@ -156,14 +147,14 @@ class Settings:
         "auto", "The tf frame of positions. auto takes map, or else the root of the tree."
     )
     map_name: str = _setting(
-        "", "Names the map that the robot is localised in. Positions outlast a run only under it."
+        "", "A name for the robot's saved map, so that positions survive a restart."
     )
 
     listen: bool = _setting(False, "Listen on the microphone.")
     microphone: str = _setting(
         "", "A PulseAudio source or an ALSA device. Empty takes the default."
     )
-    name: str = _setting("robot", "What a person calls it by.", live=True)
+    name: str = _setting("robot", "The robot's name.", live=True)
     persona: str = _setting(
         "", "What a chat model is told of its character and of your household.", live=True
     )
@@ -173,7 +164,7 @@ class Settings:
 
     web: bool = _setting(False, "Serve the live page.")
     web_host: str = _setting(
-        "127.0.0.1", "The address that the page listens on. Any but loopback asks for a token."
+        "127.0.0.1", "The page's address. Beyond loopback, visitors need a token."
     )
     web_port: int = _setting(8790, "The page's port. 0 takes a free one.", bounds=(0, 65535))
 
