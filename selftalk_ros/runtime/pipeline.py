@@ -85,7 +85,10 @@ class Pipeline:
 
     def keep_watch(self, scene: Scene) -> None:
         """For the thread that talks, as a watch's condition may need the answerer."""
-        self._tell(replace(scene, events=tuple(self.conversation.watches.look(scene))))
+        watches = self.conversation.watches
+        if watches.has_counted(scene):
+            scene = self.peek(scene.frame, scene.time, scene.view)
+        self._tell(replace(scene, events=tuple(watches.look(scene))))
 
     def _remember(self, scene: Scene) -> Scene:
         self.settle()

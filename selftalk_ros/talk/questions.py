@@ -124,6 +124,6 @@ def _is_at(query: Query, place: str) -> bool:
 
 def _recollected(query: Query, found: Recollection, scene: Scene | None) -> Turn:
     declined = query.attribute in _DECLINED
-    query = query if declined else replace(query, past=True)
+    query = query if declined else replace(query, past=True, thing=found.thing)
     exchange = reply_to(query.text, found.message, scene, query, found.fact)
     return Turn(exchange, "question" if declined else "recall")

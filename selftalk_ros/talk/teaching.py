@@ -45,6 +45,8 @@ class Teaching:
         """
         if lesson.kind == "fact":
             return self._fact(lesson)
+        if last and _renames_a_memory(lesson, last):
+            return self._remembered(lesson, last)
         if lesson.kind == "name":
             return self._name(lesson, last, scene, thing)
         if lesson.kind == "absence":
@@ -110,6 +112,18 @@ class Teaching:
             name = earlier.value if only_whose and nouns.is_name(earlier.value) else name
             lesson = replace(lesson, value=name, owner=lesson.owner or earlier.owner)
         return self._entry(lesson, utterance, thing, about, corrects)
+
+    def _remembered(self, lesson: Lesson, last: Context) -> Entry:
+        """It names the thing that was recalled, and says nothing of the present view."""
+        record = self._store.snapshot().get(last.query.thing)
+        if not record or record.label == PERSON:
+            raise SelfTalkError(replies.NOTHING_TO_NAME)
+        if known := self._store.objects.get(record.id):
+            self._store.objects.enter([replace(known, pinned=True)], ())
+        query = replace(asking("identity", IT), thing=record.id, past=True)
+        name = f"{lesson.owner} {record.label}" if lesson.value == lesson.owner else lesson.value
+        lesson = Lesson("name", name, record.label, lesson.owner, query, record.id)
+        return self._entry(lesson, replies.named(lesson), None, None)
 
     def _absence(self, lesson: Lesson, last: Context | None, now: Scene | None) -> Entry:
         noun = lesson.subject
@@ -220,6 +234,17 @@ class Teaching:
         if choices := [each for each in fitting or things if each.label != PERSON]:
             raise UnclearError(choices)
         raise SelfTalkError(replies.NOTHING_TO_NAME)
+
+
+def _renames_a_memory(lesson: Lesson, last: Context) -> bool:
+    """Whether it says what a thing is that the last reply had from memory, and not from a look."""
+    query, exchange = last.query, last.exchange
+    if not query.past or exchange.things or exchange.certainty == "absent":
+        return False
+    if lesson.kind == "answer":
+        return query.attribute == "identity" and bool(query.thing)
+    meant = not lesson.subject or (query.thing and nouns.same_thing(lesson.subject, query.subject))
+    return lesson.kind == "name" and bool(meant)
 
 
 def _attribute_of(value: str, query: Query) -> Attribute:

@@ -37,7 +37,7 @@ class Watching:
     subjects: int = 3
     """Things of one name that a condition is tested on."""
     looks: int = 2
-    """In a row, of different frames, that must bear a condition out."""
+    """In a row, each with a detection of its own, that must bear a condition out."""
     interval: float = 0.8
     """Seconds between two of them."""
     confidence: float = 0.7
@@ -102,6 +102,11 @@ class Watches:
             or any(self._streaks[each] for each in asked)
         )
         return bool(asked and news) and not 0 <= now - self._looked_at < WATCHING.interval
+
+    def has_counted(self, scene: Scene) -> bool:
+        """Whether the scene's things are of the very detection that a streak already rests on."""
+        detected = scene.examined or self._looked_at < self._changed_at <= scene.time
+        return bool(self._streaks) and not detected
 
     def look(self, scene: Scene) -> list[Event]:
         """Tests the conditions that no event tells of."""

@@ -19,7 +19,9 @@ def lines(text):
         Where is he from?|What race is the driver?|Is the woman tall?|Is the person black?
         What shape is his nose?|What is the person made of?|Is the librarian left-handed?
         what colour were her eyes|Does he vote?|Is the person wearing women's clothes?
-        is he limping|Is anyone hobbling?|Is she dressed like a man?|was the person coughing"""
+        is he limping|Is anyone hobbling?|Is she dressed like a man?|was the person coughing
+        What language are they speaking?|What religion is he practising?|What is she feeling?
+        What illness is the man suffering from?|Which party is she voting for?"""
     ),
 )
 def test_a_guess_at_a_person_is_declined(parser, question):
@@ -44,6 +46,8 @@ def test_the_reported_questions_are_declined(parser, data):
             "What is next to her on the sofa?",
             *("identity", "", "What is next to the person on the sofa?"),
         ),
+        ("What game are the people playing?", "other", "people", None),
+        ("What sport is he playing?", "other", "person", "What sport is the person playing?"),
         ("Where are the nurses?", "location", "people", "Where are the people?"),
         ("What color is his shirt?", "color", "shirt", "What color is the person's shirt?"),
         ("How many people are there?", "count", "people", None),
@@ -78,6 +82,8 @@ def test_what_it_tells(parser, question, attribute, subject, text):
         ("action", "person", "limping", None),
         ("wearing", "person", "women's clothes", None),
         ("action", "person", "talking to woman", "talking to person"),
+        ("other", "people", "tennis", "tennis"),
+        ("other", "person", "pregnant", None),
         ("color", "person", "white", None),
         ("color", "shirt", "white", "white"),
         ("kind", "food", "chinese", "chinese"),

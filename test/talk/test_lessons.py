@@ -330,6 +330,8 @@ def test_a_state_holds_in_other_words(robot):
     [
         (["The backpack is full of towels."], "where are the towels", "in the backpack"),
         (["The backpack is full of towels."], "is the backpack empty", "no"),
+        (["There's olive oil in the cup."], "what is in the cup", "olive oil"),
+        (["There are pears in the backpack"], "where are the pears", "in the backpack"),
         (
             ["For the record, the sofa is made of corduroy."],
             "what is the couch made of",
@@ -372,3 +374,23 @@ def test_a_shortened_name_means_the_thing_but_its_first_word_does_not(robot):
     robot.says("The cat treats are in the hall cupboard.")
     assert robot.answers("where are the treats") == "in the hall cupboard"
     assert "cupboard" not in robot.answers("where is the cat")
+
+
+@pytest.mark.parametrize("asked", ["where did you see the backpack", "what was on the sofa"])
+def test_a_correction_of_a_recollection_is_of_the_remembered_thing(robot, asked):
+    cup = thing("cup", (0.3, 0.3, 0.7, 0.7))
+    robot.see(photo("rocket"), cup)
+    assert robot.says(asked, "No, that's a vase") == "So that backpack is a vase. Thank you."
+    robot.says("no, it's a jug")
+    robot.see(photo("rocket"), cup)
+    assert robot.scene.things == (cup,) and robot.taught == ["jug"]
+    assert robot.answers("where did you see the jug") == "on the sofa"
+    assert robot.turn("is there a jug").exchange.certainty == "absent"
+    remembered = robot.store.snapshot().remembered
+    assert sorted(e.name or e.label for e in remembered) == ["cup", "jug", "sofa"]
+
+
+def test_a_correction_of_a_recollection_of_several_things_names_none(robot):
+    robot.see(photo("rocket"), thing("cup", (0.3, 0.3, 0.7, 0.7)))
+    robot.says("what did you see today")
+    assert robot.turn("No, that's a vase").failure and not robot.taught

@@ -30,12 +30,19 @@ def happens(robot, kind, what, **more):
     return remarks(robot)
 
 
-def looks(robot, *things, pixels=None):
-    """One more frame, a second later. Returns whether the watches had any work to do."""
+def looks(robot, *things, pixels=None, again=None):
+    """One more frame, a second later. Returns whether the watches had any work to do.
+
+    With no `things` the detector is not run unless it is asked for, and it then finds `again`.
+    """
     now = robot.scene.time + 1
     frame = Frame(photo("coffee").copy() if pixels is None else pixels)
     robot.scene = replace(robot.scene, frame=frame, time=now, things=things or robot.scene.things)
-    robot.conversation.watches.on_events(replace(robot.scene, examined=bool(things)))
+    robot.scene = replace(robot.scene, examined=bool(things))
+    robot.pipeline.perception.peek = lambda *_: replace(
+        robot.scene, things=again or robot.scene.things, examined=True
+    )
+    robot.conversation.watches.on_events(robot.scene)
     if due := robot.conversation.watches.is_due(now):
         robot.pipeline.keep_watch(robot.scene)
     return due
@@ -73,6 +80,20 @@ def test_it_reads_the_watch_back(robot, said, condition):
 )
 def test_it_says_what_it_cannot_watch_for(robot, said):
     assert "can't" in robot.turn(said).failure and not robot.store.watches
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "let me know if the cat goes to sleep",
+        "tell me if she rolls onto her front",
+        "let me know when he spits the dummy out",
+        "tell me when she gets up",
+        "if his blanket comes off could you tell me",
+    ],
+)
+def test_a_condition_that_it_has_only_half_understood_is_not_kept(robot, said):
+    assert "didn't get what to watch for" in robot.turn(said).failure and not robot.store.watches
 
 
 def test_a_condition_may_come_bare(robot):
@@ -113,6 +134,13 @@ def test_one_frame_is_not_enough(robot):
     assert not remarks(robot)
     looks(robot)
     assert [each.things for each in remarks(robot)] == [(cat,)] and not robot.store.watches
+
+
+def test_one_detection_is_not_two_looks(robot):
+    robot.turn("tell me when you see a cat")
+    looks(robot, thing("cat", (0.4, 0.4, 0.6, 0.6)))
+    assert looks(robot, again=(robot.sofa,))
+    assert not looks(robot) and not remarks(robot) and robot.store.watches
 
 
 def test_a_state_is_put_to_the_answerer_only_while_the_picture_changes(robot):

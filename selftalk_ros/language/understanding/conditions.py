@@ -41,6 +41,8 @@ def watch(reading: Reading) -> Watch:
         return found.of_kind("personal")
     if attribute == "hidden":
         return found.of_kind("hidden")
+    if _is_misread(reading, subject):
+        return found
     if attribute == "change":
         return found.of_kind("change")
     if attribute in ("count", "presence") and subject and (count := numbers.number(value)):
@@ -50,6 +52,16 @@ def watch(reading: Reading) -> Watch:
     if value and attribute != "text":
         return found.of_kind("activity" if subject == PERSON else "state", value)
     return found
+
+
+def _is_misread(reading: Reading, subject: str) -> bool:
+    """Whether the watch would leave out a part of the condition, or could not be put into words."""
+    value, subjects = reading.value, {questions.noun(e) for e in reading.spans("subject")}
+    if reading.clarity < 0.5 or len(subjects - {IT} if subject != PERSON else subjects) > 1:
+        return True
+    if reading.attribute == "change":  # of a person that is leaving, and not "gets up"
+        return subject == PERSON and any(e in value or "state" in e.classes for e in reading.words)
+    return bool(value) and (not value[0].classes or any("person" in e.classes for e in value))
 
 
 def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> str:

@@ -136,7 +136,9 @@ def is_prying(reading: Reading) -> bool:
         implied = any(
             word.classes & {"label", "trait"} and "thing" not in word.classes for word in rest
         )
-        return judged or attribute not in TOLD or (implied and attribute == "activity")
+        return (
+            judged or attribute not in TOLD or (implied and attribute in ("activity", "involving"))
+        )
     # "Is that a nurse?"
     of_no_thing = not any("thing" in word.classes for word in subject)
     return (
@@ -161,11 +163,9 @@ def tactful_answer(query: Query, answer: Reading) -> str | None:
     if about_a_person:
         wanted = "identity" if query.attribute == "other" else query.attribute
         owned = any(_is_label(word) and after.text == "'s" for word, after in pairwise(words))
-        if (
-            owned
-            or values.head(words).classes & {"part", "trait"}
-            or not values.fits(wanted, words)
-        ):
+        new = query.attribute == "other" and not any(word.classes for word in words)  # tennis
+        fitting = new or values.fits(wanted, words)
+        if owned or values.head(words).classes & {"part", "trait"} or not fitting:
             return None
     elif _is_part(words) and query.attribute == "identity":
         return None

@@ -60,7 +60,9 @@ def owner(reading: Reading) -> str:
     if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
         return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
     bare = len(span) == 1 and alone and {"to", "of"}.isdisjoint(before)
-    if bare and span[0].text.endswith("s"):  # "it is sams" has lost its apostrophe
+    if (
+        bare and span[0].text.endswith("s") and not people.is_person(span)
+    ):  # "it is sams" has lost its apostrophe
         return f"{span[0].text[:-1].title()}'s"
     if names := [word for word in span if word.classes == {"name"}][-1:]:
         relative = any("label" in word.classes for word in span)  # my grandson Oliver
@@ -91,6 +93,8 @@ def query(reading: Reading, past: bool) -> Query:
     if reading.attribute == "personal" and not (of_someone or reading.words[0].text == "who"):
         reading = replace(reading, attribute="other")
         subject = subject or IT  # which may yet turn out to be a person
+    if reading.attribute == "other" and _asks_what_is_done(reading):
+        reading = replace(reading, attribute="involving")
     if people.is_prying(reading):
         return personal(reading)
     attribute, doubtful = reading.attribute, _is_doubtful(replace(reading, words=clause))
@@ -208,6 +212,15 @@ def _asking_clause(reading: Reading) -> list[Word]:
     start = next((at for at in range(start, telling[0]) if opens_a_question(words[at])), start)
     stops = (at - 1 for at in starts[1:] if reading.said(words[at - 1 : at]) != ",")
     return words[start : next((at for at in stops if at > telling[-1]), None)]
+
+
+def _asks_what_is_done(reading: Reading) -> bool:
+    """As in "What game are they playing?", where what is asked for is the object of a doing."""
+    doing = any(
+        a.tag == "subject" and "person" in a.classes and b.text.endswith("ing")
+        for a, b in pairwise(reading.words)
+    )
+    return doing and reading.words[0].text in ("what", "which")
 
 
 def _is_doubtful(reading: Reading) -> bool:

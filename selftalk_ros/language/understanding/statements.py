@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import dropwhile, pairwise
 
 from selftalk_ros.core.query import IT, Attribute, Lesson, Query
@@ -22,6 +23,7 @@ _NOT_TAUGHT = ("description", "owner", "time", "change")
 
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
     """None if it teaches nothing that fits."""
+    reading = _with_its_container(reading)
     subject = noun(reading.span("subject"))
     if not _is_well_formed(reading):
         return None
@@ -52,6 +54,16 @@ def is_bare(reading: Reading) -> bool:
         word.tag in ("value", "subject", "owner") or word.text in nouns.DETERMINERS
         for word in reading.words
     ) and not (reading.value and reading.span("subject"))
+
+
+def _with_its_container(reading: Reading) -> Reading:
+    """In "there is oil in the jug", what follows "in" is the ground, however it was tagged."""
+    words = list(reading.words)
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        if words[0].text.startswith("there") and before.tag == "value" and word.text == "in":
+            rest = (replace(each, tag="ground" * bool(each.tag)) for each in words[at + 1 :])
+            return replace(reading, words=[*words[:at], replace(word, tag="in"), *rest])
+    return reading
 
 
 def _is_well_formed(reading: Reading) -> bool:

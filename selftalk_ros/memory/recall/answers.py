@@ -7,7 +7,7 @@ from dataclasses import dataclass, is_dataclass, replace
 
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.query import IT, Certainty, Fact, Query
-from selftalk_ros.core.recollection import Dated, Finding, Lacking, Listed, Seen
+from selftalk_ros.core.recollection import Counted, Dated, Episode, Finding, Lacking, Listed, Seen
 from selftalk_ros.core.scene import Point, Scene, Thing
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections
@@ -57,6 +57,8 @@ class Recollection:
     fact: Fact
     findings: tuple[Finding, ...] = ()
     """What the message says."""
+    thing: int = 0
+    """The map's id of the thing that it tells of, if that is just one."""
 
     @property
     def has_a_place(self) -> bool:
@@ -94,7 +96,15 @@ def recall(
         source="person" if result.taught else "memory",
         lessons=tuple({*_lessons_in((result.findings, result.taught))}),
     )
-    return Recollection(message, observations, fact, result.findings)
+    return Recollection(message, observations, fact, result.findings, _told_of(result))
+
+
+def _told_of(result: Result) -> int:
+    several = any(isinstance(each, Listed | Counted | Episode) for each in result.findings)
+    if result.taught or not result.records or (several and len(result.records) > 1):
+        return 0
+    first = result.records[0]
+    return first.object_id if isinstance(first, MappedEvent) else first.id
 
 
 def _within(during: range, search: Search) -> Result:
