@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
+from operator import eq
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -197,13 +198,17 @@ class SmolVlmImage:
         return ratings
 
     def _prompt(self, tokens: list[int]) -> Tensor:
-        """The picture and then these, from one pass. The latest is kept, with its beginnings."""
-        if self._last is None or self._last[0][: len(tokens)] != tokens:
-            model, branches = self._model, Branches(self._model)
+        """The picture and then these. What begins the latest prompt too is not read again."""
+        model, length = self._model, len(self.vectors) + len(tokens)
+        latest, cache = self._last or ([], None)
+        if cache is None or latest[: len(tokens)] != tokens:
+            same = sum(takewhile(bool, map(eq, latest, tokens)))
+            read = 0 if cache is None else len(self.vectors) + same
+            branches = Branches(model, None if cache is None else cache[:, :, :read])
             vectors = torch.cat([self.vectors, model.llama.embed(model.tensor(tokens).long())])
-            branches.read(vectors, {(): len(vectors)})
-            self._last = tokens, branches.as_prompt()
-        return self._last[1][:, :, : len(self.vectors) + len(tokens)]
+            branches.read(vectors[read:], {(): length - read})
+            self._last = tokens, (cache := branches.as_prompt())
+        return cache[:, :, :length]
 
     def _logits(self, states: Tensor) -> Tensor:
         return self._model.logits(states).float()
@@ -234,9 +239,10 @@ class SmolVlmImage:
                 going = [i for i in going if written[i][-1] not in model.stops]
                 if len(going) <= stragglers * len(batch) or len(written[going[0]]) == longest:
                     break
-                # Equal starts part here: no token is negative.
-                more = branches.extend({(*starts[i], -1 - i): written[i][-1:] for i in going})
-                states = torch.cat(list(more.values()))
+                # Equal beginnings are one branch. Written tokens are negative, unlike a start's.
+                tips = [(*starts[i], *(~token for token in written[i])) for i in going]
+                more = branches.extend({tip: [~tip[-1]] for tip in tips})
+                states = torch.cat([more[tip] for tip in tips])
         return [
             (model.tokenizer.decode(tokens), math.exp(score) * (tokens[-1] in model.stops))
             for tokens, score in zip(written, scores, strict=True)

@@ -28,7 +28,7 @@ from selftalk_ros.models.fast import int8, pretrained
 from selftalk_ros.models.fast.blip import Blip
 from selftalk_ros.models.fast.detr import Detr
 from selftalk_ros.models.fast.siglip import SiglipEmbedder
-from selftalk_ros.models.fast.smolvlm import BRIEFLY, LONGEST, SmolVlm
+from selftalk_ros.models.fast.smolvlm import BRIEFLY, LONGEST, SmolVlm, SmolVlmImage
 from selftalk_ros.models.heap import release_free_memory
 from selftalk_ros.models.interfaces import Briefing, Topic
 from selftalk_ros.models.loading import Models
@@ -102,6 +102,19 @@ def test_smolvlm_in_one_packed_row_equals_stock_one_by_one(default_models, tmp_p
         text, chance = stock_answer(model, processor, sentence, inputs["input_ids"].shape[1])
         assert answer.text == text.strip(" .").lower()
         assert answer.confidence == pytest.approx(chance, abs=0.05)
+
+
+def test_shared_beginnings_and_a_reused_prompt_change_no_question(default_models, monkeypatch):
+    monkeypatch.setattr("selftalk_ros.models.fast.smolvlm.STRAGGLERS", 0)
+    part = default_models.preset.asker
+    with plain_avx2():
+        exact = SmolVlm(replace(part, options={**part.options, "int8": False}), CPU)
+    image, openers = exact.look(CUP), ["", "", "What", "Where"]
+    told = Briefing(["a cup", "a spoon"], ["What is in the cup? Coffee."])
+    image.ask_about(told._replace(talk=["What is on the saucer? A spoon."]), [""], None)
+    together = image.ask_about(told, openers, None)
+    alone = [SmolVlmImage(exact, image.vectors).ask_about(told, [it], None)[0] for it in openers]
+    assert together == alone and all(together)
 
 
 def test_smolvlm_rates_an_answer_as_likely_as_it_was_to_write_it(default_models):
