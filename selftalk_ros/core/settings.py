@@ -90,7 +90,10 @@ class Settings:
 
     questions: int = _setting(5, "Questions for each new view.", bounds=(1, 50), live=True)
     min_gap: float = _setting(
-        1.5, "Seconds of silence between remarks.", bounds=(0.0, 3600.0), live=True
+        1.5,
+        "Seconds of silence between remarks. An event waits a third as long.",
+        bounds=(0.0, 3600.0),
+        live=True,
     )
     max_age: float = _setting(
         8.0,

@@ -174,7 +174,7 @@ class Companion:
             try:
                 if self._replier.command_is_next:
                     self._serve()
-                elif self._may_speak():
+                elif self._may_speak(news=True):
                     self._tell_news()
             finally:
                 self._floor.release()
@@ -189,8 +189,13 @@ class Companion:
             self._keep_watch()
         self._speak()
         if self.self_talk and not self._hearing:
-            interruptions = self._replier.interruptions
-            with interrupted_if(lambda: self._queue.waiting or self._stopping.is_set()):
+            interruptions, last_event = self._replier.interruptions, self._watcher.last_event
+
+            def pointless() -> bool:
+                outdated = self._watcher.last_event != last_event
+                return bool(outdated or self._queue.waiting or self._stopping.is_set())
+
+            with interrupted_if(pointless):
                 self._musing.think(self.settings)
             if self._replier.interruptions != interruptions:  # a lesson may have been undone
                 self._musing.forget()
@@ -221,19 +226,19 @@ class Companion:
         self._pacer.worked(self.settings, start, self._clock())
         self._musing.seconds += self._clock() - start
 
-    def _may_speak(self) -> bool:
+    def _may_speak(self, news: bool = False) -> bool:
         if self.announcer.speaking or self._hearing:
             self._pacer.heard(self._clock())
             return False
         waiting = self._queue.waiting or self._stopping.is_set()
-        due = self._clock() >= self._pacer.speak_at(self.settings)
+        due = self._clock() >= self._pacer.speak_at(self.settings, news)
         return due and not waiting
 
     def _speak(self) -> None:
         with self._floor:
-            if not self._may_speak() or self._tell_news() or not self.self_talk:
+            if not self._may_speak(news=True) or self._tell_news():
                 return
-            if self._ask_for_help():
+            if not (self.self_talk and self._may_speak()) or self._ask_for_help():
                 return
             if remark := self._musing.take(self.settings):
                 self._pipeline.note(*remark)

@@ -98,6 +98,8 @@ class Musing:
         """The remark to make now: in the past tense if its picture has gone, or not at all."""
         if not self._held or self._clock() < self._pacer.muse_at(settings):
             return None
+        if self._watcher.suspects_news:  # which would have to wait for the end of this remark
+            return None
         (exchange, topic), self._held = self._held, None
         if self._outdated(topic):
             return None

@@ -33,8 +33,8 @@ class Pacer:
         """It has just replied or asked, or someone is typing, so more words may be on their way."""
         self._attended_at = now
 
-    def speak_at(self, settings: Settings) -> float:
-        return self._quiet_since + settings.min_gap
+    def speak_at(self, settings: Settings, news: bool) -> float:
+        return self._quiet_since + settings.min_gap * (PACE.news_gap if news else 1)
 
     def muse_at(self, settings: Settings) -> float:
         wait = min(PACE.reply_gaps * settings.min_gap, PACE.longest_wait)

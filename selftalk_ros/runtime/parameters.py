@@ -9,6 +9,7 @@ class Pace:
     think_ahead: float = 3.0  # before a remark is due, that a slow thought for it may begin
     first_pause: float = 20.0  # before a further question or another try; then it doubles
     most_doublings: int = 4  # of the pause after a fault
+    news_gap: float = 1 / 3  # of min_gap, before the remark on an event
     reply_gaps: int = 8  # times min_gap, left for a person to go on
     longest_wait: float = 15.0  # and the most that this comes to
     # Rest that may be owed to the duty cycle. Thinking may owe more, or the detector of a moving

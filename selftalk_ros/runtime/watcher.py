@@ -84,6 +84,7 @@ class Watcher:
         self._unseen: TimedFrame | None = None
         self._earlier: TimedFrame | None = None
         self._blind_since: float | None = None
+        self._perceiving = False
         pipeline.restart()
 
     def offer(self, capture: Capture) -> None:
@@ -98,7 +99,7 @@ class Watcher:
         if self._slot:
             self._decode(*self._slot.pop(), settings.rotate)
         if self._may_perceive(start):
-            began = self._clock()
+            began, self._perceiving = self._clock(), True
             try:
                 scene = self._perceive(start)
             except Exception as error:  # whatever a model does, the next frame gets its chance
@@ -109,6 +110,7 @@ class Watcher:
                 if scene and scene.examined:
                     self.fault = None
                     self._worked(settings, began)
+            self._perceiving = False
         self.seconds += self._clock() - start
 
     def fresh(self, settings: Settings) -> TimedFrame | None:
@@ -122,6 +124,11 @@ class Watcher:
             return []
         since = Alignment(self.examined.thumbnail, self.latest.thumbnail)
         return [replace(e, box=since.carry(e.box)) for e in things if e.box and since.overlap]
+
+    @property
+    def suspects_news(self) -> bool:
+        """Whether it is examining what has changed before a still camera."""
+        return self._perceiving and self._is_still()
 
     @property
     def skipped(self) -> dict[str, int]:
@@ -140,8 +147,10 @@ class Watcher:
         """Before a still camera an event could pass unseen, so there thinking owes all the rest."""
         if self._pacer.may_work(now, PACE.watching_credit):
             return True
-        still = not (self.latest and self._earlier) or self.latest.difference(self._earlier) < 1
-        return still and self._own_pacer.may_work(now, PACE.watching_credit)
+        return self._is_still() and self._own_pacer.may_work(now, PACE.watching_credit)
+
+    def _is_still(self) -> bool:
+        return not (self.latest and self._earlier) or self.latest.difference(self._earlier) < 1
 
     def _worked(self, settings: Settings, since: float) -> None:
         for pacer in (self._pacer, self._own_pacer):

@@ -444,3 +444,38 @@ def test_a_question_about_a_still_view_is_answered_at_the_time_it_was_asked():
     world.companion.submit(Request("Is it red?", "ask"))
     world.companion.step()
     assert world.shown[-1].time == 300
+
+
+def test_an_event_waits_a_third_of_the_gap():
+    world = World(lambda now: ROOM, min_gap=12).run(2)
+    world.happens("gone")
+    assert world.run(6).spoken[1:] == ["Where did the cup go? It's gone."]
+    assert world.gaps() == [4]
+
+
+def test_an_event_cuts_short_the_thought_that_it_outdates():
+    def think(scene):
+        world.pipeline.talker.think = world.think
+        world.happens("gone")
+        world.tick()
+        give_way()
+        pytest.fail("it thought on")
+
+    world = World(lambda now: ROOM, min_gap=60)
+    world.pipeline.talker.think = think
+    assert world.run(5).spoken == ["Where did the cup go? It's gone."] and not world.warnings
+
+
+def test_no_musing_begins_while_a_change_is_being_examined():
+    def update(frame, now):
+        world.now += 3  # so that the next remark falls due in the meantime
+        world.companion.step()
+        spoken.append(len(world.spoken))
+        del perception.update
+        return perception.update(frame, now)
+
+    world, spoken = World(lambda now: ROOM, thinking=0).run(1), []
+    perception = world.pipeline.perception
+    perception.update = update
+    world.run(0.25)
+    assert spoken == [1] and len(world.spoken) == 2
