@@ -227,7 +227,7 @@ class Soak:
         self._talked_about = exchange.header.frame_id
         self._report.exchanges += 1
         replied = "?" not in exchange.utterance  # its own begin with their question
-        self._report.replies += replied and QUESTION in exchange.question.lower()
+        self._report.replies += replied and exchange.question not in WATCHES
 
     def _count_event(self, event: Any) -> None:
         of_people = event.label == PERSON or event.kind in (Event.ACTIVITY, Event.ON_FLOOR)

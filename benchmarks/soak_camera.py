@@ -76,6 +76,7 @@ class Camera:
 
     def cut(self) -> None:
         """To the next picture that is fit to talk about, framed afresh."""
+        self._flat = True
         for _ in range(10 * len(self._pictures)):
             self.scene += 1
             pixels = read_image(self._pictures[self.scene % len(self._pictures)])
@@ -89,7 +90,7 @@ class Camera:
 
     def play(self, clip: Path) -> Iterator[float]:
         """A new scene. Shows each frame in turn, and yields the seconds until the next is due."""
-        self.scene, self._left, self.panning = self.scene + 1, 0, False
+        self.scene, self._left, self.panning, self._flat = self.scene + 1, 0, False, False
         began = time.monotonic() + SETTLING
         for number, frame in enumerate(open_source(str(clip), None, click.echo).frames()):
             wait = began + frame.stamp_ns / 1e9 - time.monotonic()
@@ -103,17 +104,10 @@ class Camera:
         self._strip = with_cup(self._strip, CUP_CORNER)
 
     def _locate(self, header: Any) -> None:
-        """Each scene is a wall, a step further along."""
-        self._depth.publish(
-            Image(
-                header=header,
-                height=HEIGHT,
-                width=WIDTH,
-                encoding="16UC1",
-                step=2 * WIDTH,
-                data=WALL,
-            )
-        )
+        """Each scene is a step further along. A clip gets no wall, on which people are posters."""
+        if self._flat:
+            size = {"height": HEIGHT, "width": WIDTH, "step": 2 * WIDTH}
+            self._depth.publish(Image(header=header, encoding="16UC1", data=WALL, **size))
         intrinsics = [FOCAL_LENGTH, 0.0, WIDTH / 2, 0.0, FOCAL_LENGTH, HEIGHT / 2, 0.0, 0.0, 1.0]
         self._info.publish(CameraInfo(header=header, height=HEIGHT, width=WIDTH, k=intrinsics))
         pose = TransformStamped(

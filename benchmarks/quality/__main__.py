@@ -31,7 +31,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
+@click.argument("sections", nargs=-1, type=click.Choice([*SECTIONS, "live"]))
 @click.option(
     "--part",
     type=click.Choice([*PARTS, "both"]),
@@ -65,7 +65,10 @@ def main(
     model: str,
     device: str,
 ) -> None:
-    """Scores the robot on outside data, beside an earlier run. With no section named, all run."""
+    """Scores the robot on outside data, beside an earlier run.
+
+    With no section named, all run but `live`, which takes the clips' own time and needs ROS.
+    """
     from benchmarks.quality.cache import Cache
     from benchmarks.quality.robot import Robot
     from benchmarks.quality.trial import Trial

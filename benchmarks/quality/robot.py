@@ -48,6 +48,7 @@ class Robot:
     def __init__(self, settings: Settings, outputs: Cache, chat: Chatting | None = None) -> None:
         """`chat` takes the place of the preset's chat model."""
         preset, real = read_preset(settings.model), cache(lambda: load_models(settings, say))
+        self.settings = settings
         models: dict[str, Any] = {}
 
         def cached(role: str) -> CachedModel | None:

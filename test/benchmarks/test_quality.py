@@ -1,5 +1,8 @@
 """The scorecard's judges on made-up results, and its cache and command on the real models."""
 
+import re
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -7,7 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from commands import ROOT
 from fakes import photo
+from sound import need
 
 from benchmarks.quality import __main__ as quality
 from benchmarks.quality import robot
@@ -149,3 +154,12 @@ def test_a_second_run_loads_no_model(default_models, data, tmp_path, monkeypatch
     first, second = run(lambda *_: default_models), run(lambda *_: pytest.fail("loaded"))
     assert "comings and goings of people noticed" in first.stdout and " of 2 (" in first.stdout
     assert first.stdout == second.stdout
+
+
+@pytest.mark.full
+def test_the_live_node_is_scored_on_a_clip_in_real_time(data):
+    need("pulseaudio", "paplay", "espeak-ng")
+    command = [sys.executable, "-m", "benchmarks.quality", "live", "--only=whirl_board"]
+    done = subprocess.run([*command, f"--data={data}"], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"comings and goings of people noticed\W+[12] of 2", done.stdout)
