@@ -537,7 +537,7 @@ uncountable:  # these take no "a" and no plural
   - art, artwork, bedding, beer, bread, broccoli, butter, cardboard, cereal, cheese, clothing,
     clutter, cocoa, coffee, concrete, cutlery, dirt, equipment, everything, fabric, fire, flooring,
     fog, food, fruit, fur, furniture, garbage, grass, hair, ice, juice, junk, laundry, leather, lighting,
-    linen, luggage, mail, meat, metal, milk, money, nobody, nothing, paint, paper, pasta, plastic,
+    linen, luggage, mail, meat, metal, milk, money, nobody, nothing, oil, paint, paper, pasta, plastic,
     rain, rice, rubbish, salt, sand, shampoo, silverware, sky, smoke, snow, soap, someone,
     something, soup, steel, sugar, sunlight, tea, text, tile, toothpaste, trash, wallpaper, water, wine,
     wood, writing

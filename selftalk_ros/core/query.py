@@ -52,6 +52,8 @@ WatchKind: TypeAlias = Literal[
 
 IT = "it"
 """The subject or ground that stands for "it", "that" or "them"."""
+NOTHING = "nothing"
+"""The answer that names no thing."""
 
 
 @dataclass(frozen=True)

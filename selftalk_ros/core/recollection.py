@@ -30,8 +30,6 @@ class Seen:
     """Whether it is what was asked for, only like that, or not at the place that was named."""
     bearing: tuple[float, float] | None = None
     """Metres, and degrees to the left: to its position, or else to where it was seen from."""
-    another: Whereabouts | None = None
-    """Of a second one."""
     in_view: bool = False
 
 
@@ -72,9 +70,7 @@ class Listed:
 class Counted:
     noun: str
     count: int
-    bound: Literal["", "about", "at least"]
-    gone: int
-    all_gone: bool
+    rough: bool
 
 
 @dataclass(frozen=True)
@@ -102,7 +98,6 @@ class Visited:
     room: str
     age: float | None
     count: int
-    first_age: float | None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import re
 from datetime import datetime, timedelta
 
 from selftalk_ros.language.numbers import in_digits, number
+from selftalk_ros.language.parameters import LANGUAGE
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _PARTS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (20, 30)}
@@ -14,8 +15,6 @@ _PARTS = {"morning": (4, 12), "afternoon": (12, 18), "evening": (17, 24), "night
 _UNITS = {"second": 1 / 60, "sec": 1 / 60, "minute": 1, "min": 1, "hour": 60, "hr": 60}
 _UNITS |= {"day": 1440, "week": 10_080, "fortnight": 20_160, "month": 43_830, "year": 525_960}
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "quarters": 0.25}
-_VAGUE = 3  # "a few"
-_ROUGHLY = 0.5  # "an hour ago" may be so much more or less
 _LONGEST = 100 * 365 * 24 * 60  # minutes
 
 _PART = f"(?P<part>{'|'.join(_PARTS)})"
@@ -75,7 +74,7 @@ def _counted(said: dict[str, str], now: datetime) -> tuple[datetime, datetime]:
     length = timedelta(minutes=min(minutes, _LONGEST))
     if "ago" not in said:
         return now - length, now
-    return now - length * (1 + _ROUGHLY), now - length * (1 - _ROUGHLY)
+    return now - length * (1 + LANGUAGE.roughly), now - length * (1 - LANGUAGE.roughly)
 
 
 def _count(words: str) -> float:
@@ -88,7 +87,8 @@ def _factor(word: str) -> float:
     if word[0].isdigit():
         above, _, below = re.sub(r",(?=\d{3}$)", "", word).replace(",", ".").partition("/")
         return min(float(above), _LONGEST) / (min(float(below or 1), _LONGEST) or 1)
-    return _VAGUE if word in ("few", "several") else _FRACTIONS.get(word) or number(word) or 1
+    vague = word in ("few", "several")
+    return LANGUAGE.few if vague else _FRACTIONS.get(word) or number(word) or 1
 
 
 def _by_calendar(said: dict[str, str], now: datetime) -> tuple[datetime, datetime]:

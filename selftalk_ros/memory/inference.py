@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from selftalk_ros.core.query import IT, Lesson, Query
+from selftalk_ros.core.query import IT, NOTHING, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.understanding import key, load_parser
 from selftalk_ros.language.understanding.questions import takes_yes_or_no, words_of
@@ -10,7 +10,6 @@ from selftalk_ros.language.understanding.questions import takes_yes_or_no, words
 QUALITIES = ("color", "material", "kind", "text")
 """These, and its name, stay true of a thing wherever it is."""
 _NAMING = ("identity", "kind")
-_POINTING = [["it"], ["this"], ["that"], ["these"], ["those"]]
 
 
 def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
@@ -19,13 +18,27 @@ def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
     another = mine and theirs and mine != theirs and {mine, theirs} != {"my", "our"}
     if lesson.kind == "absence" or (another and not same_thing):
         return None
-    rules = (_owner, _name, _place, _count, _state, _quality, _same_words, _contents)
-    if lesson.kind != "name" and key(query) == key(lesson.query):
-        found = (rule(lesson, query) for rule in (_count, _same_words, _contents))
-        return next(filter(None, found), lesson.value)
-    if not (same_thing or _has_subject(lesson, query)):
-        return _contents(lesson, query)
-    return next((said for rule in rules if (said := rule(lesson, query)) is not None), None)
+    taught = lesson.query
+    repeated = lesson.kind != "name" and key(query) == key(taught)
+    about = same_thing or repeated or _has_subject(lesson, query)
+    if query.attribute == "owner" and lesson.kind == "name":
+        return _owner(lesson.owner, query) if about and lesson.owner else None
+    if repeated and lesson.value in ("", "yes", "no"):
+        return lesson.value
+    if about and name_in(lesson) and query.thing and query.attribute == "presence":
+        return None if query.past or query.ground else "yes"  # Is Felix here?
+    if takes_yes_or_no(query) or "or" in asked_words(query):
+        bears = lesson.value and (about or _is_at_its_place(lesson, query))
+        if (said := _verdict(lesson, query) if bears else None) or query.attribute != "identity":
+            return said
+    if query.attribute == "location" and taught.attribute in _NAMING and taught.relation:
+        sought = taught.ground and not query.ground and nouns.recalls(query.subject, lesson.value)
+        return f"{taught.relation} the {taught.ground}" if sought else None
+    if about and query.attribute == "identity" and query.subject and not query.relation:
+        return _name(lesson, query)
+    if about and lesson.missing and lesson.value == "no" and query.attribute == "count":
+        return "0"
+    return lesson.value if repeated or _asks_the_same(lesson, query, about) else None
 
 
 def replaces(lesson: Lesson, noun: str, query: Query) -> bool:
@@ -67,8 +80,13 @@ def _has_subject(lesson: Lesson, query: Query) -> bool:
     subject = query.subject
     if takes_yes_or_no(query):  # Is there a blue bike? Are there two lamps?
         subject = nouns.concept(subject)
-    said = (lesson.subject, name_in(lesson))
-    return any(nouns.recalls(e, each) for e in (subject, query.subject) for each in said)
+    said = [lesson.subject, name_in(lesson)]
+    if lesson.query.attribute == "kind" and not lesson.subject:  # What instrument is that?
+        said += words_of(lesson.query.text)
+    narrower = alike == 1 and nouns.same_thing(lesson.subject, subject)  # the bag is a handbag
+    return narrower or any(
+        nouns.recalls(e, each) for e in (subject, query.subject) for each in said
+    )
 
 
 def _same_ground(lesson: Lesson, query: Query) -> bool:
@@ -76,157 +94,113 @@ def _same_ground(lesson: Lesson, query: Query) -> bool:
     return nouns.same_thing(mine, theirs) or nouns.recalls(mine, theirs)
 
 
-def _says_more(lesson: Lesson, query: Query) -> bool:
-    """Than the lesson's own question did. "The bed's pillows" are those on the bed."""
-    named = (query.subject, query.ground, *lesson.query.presumed)
-    new = any(not nouns.best_match(each, named) for each in query.presumed)
-    return new or (query.doubtful and not query.past)
-
-
-def _contents(lesson: Lesson, query: Query) -> str | None:
-    """After "What is in the bottle? Ginger ale": "What drink is in it?"."""
+def _is_at_its_place(lesson: Lesson, query: Query) -> bool:
+    """Whether the question is about the place of which the lesson says what is there."""
     taught = lesson.query
-    if not (lesson.value and taught.attribute in (*_NAMING, "place")):
-        return None
-    there = query.relation in (taught.relation, "") and _same_ground(lesson, query)
-    looks = set(query.subject.split()[:-1] * nouns.is_abstract(query.subject))
-    there |= bool(looks) and looks <= set(taught.subject.split())  # the big metal thing
-    filled = taught.relation == "in" and lesson.value != "nothing"
-    if filled and asked_words(query) == ("empty",) and nouns.recalls(query.subject, taught.ground):
-        return "no"
-    if query.attribute == "location" and not query.ground:
-        sought = taught.relation and taught.ground and nouns.recalls(query.subject, lesson.value)
-        return f"{taught.relation} the {taught.ground}" if sought else None
-    if not takes_yes_or_no(query):
-        fits = there and query.attribute in _NAMING and not _says_more(lesson, query)
-        return lesson.value if fits else None
-    if not (there or (words := words_of(query.text))[1:2] in _POINTING):  # Is that broccoli?
-        return None
-    if _has(query, lesson.value) or (there and nouns.recalls(query.subject, lesson.value)):
-        return "yes"
-    if there and filled and _is_another_stuff(query, lesson.value):
-        return "no"
-    asked = query.subject if there else " ".join(words[2:]).strip(" ?")
-    another_room = taught.attribute == "place" and nouns.is_room(asked)
-    return "no" if another_room or replaces(lesson, asked, query) else None
-
-
-def _is_another_stuff(query: Query, value: str) -> bool:
-    """What is filled with tea has no wine in it, though it may have a spoon."""
-    counted = {"a", "an", "the"} & {
-        *words_of(query.text.lower().partition(query.subject or " ")[0])
-    }
-    if counted or query.owner or nouns.is_abstract(query.subject) or not query.subject:
+    if taught.attribute not in (*_NAMING, "place"):
         return False
-    uncountable = ontology.current().uncountable
-    stuff = nouns.head(value) in uncountable or nouns.concept(value) not in ontology.current().known
-    return stuff and not (nouns.is_plural(query.subject) or nouns.is_plural(value))
+    looks = set(query.subject.split()[:-1] * nouns.is_abstract(query.subject))
+    if looks and looks <= set(taught.subject.split()):  # the big metal thing
+        return True
+    if takes_yes_or_no(query) and not query.ground:  # Is that broccoli? Is the jug empty?
+        pointing = words_of(query.text)[1:2] in (["it"], ["this"], ["that"], ["these"], ["those"])
+        return pointing or nouns.recalls(query.subject, taught.ground)
+    return query.relation in (taught.relation, "") and _same_ground(lesson, query)
 
 
-def _owner(lesson: Lesson, query: Query) -> str | None:
-    owner = lesson.owner if lesson.kind == "name" else ""
-    mine = owner in ("my", "our") and not {"my", "our", "mine", "ours", "me"}.isdisjoint(
-        words_of(query.text)
-    )
-    who = owner.rpartition(" ")[2]  # Aunt Rosa's is Rosa's
-    named = mine or (who and query.owner.endswith(who)) or _has(query, who.removesuffix("'s"))
-    if (
-        named
-        and takes_yes_or_no(query)
-        and query.attribute in ("owner", "state", "hidden", "other")
-    ):
+def _asks_the_same(lesson: Lesson, query: Query, about: bool) -> bool:
+    """Whether a question that takes no yes or no asks for what the lesson gives."""
+    taught = lesson.query
+    named = (query.subject, query.ground, *taught.presumed)
+    more = any(not nouns.best_match(each, named) for each in query.presumed)
+    if query.attribute in _NAMING and _is_at_its_place(lesson, query):
+        return bool(lesson.value) and not more
+    if not about:
+        return False
+    if query.attribute == "kind" and name_in(lesson):
+        return not (lesson.owner or nouns.is_name(lesson.value))
+    if query.attribute == "other":  # its words say what it asks
+        return taught.attribute == "other" and _gist(query) == _gist(taught)
+    return query.attribute == taught.attribute and query.attribute not in ("identity", "hidden")
+
+
+def _gist(query: Query) -> set[str]:
+    return set(asked_words(query)) - nouns.PREPOSITIONS - {"what", "which"}
+
+
+def _owner(owner: str, query: Query) -> str:
+    if not takes_yes_or_no(query):
+        return owner
+    who = words_of(owner.removesuffix("'s"))[-1]  # Aunt Rosa's is Rosa's
+    ways = ("my", "our", "mine", "ours", "me", "us")
+    if not set(words_of(f"{query.text} {query.owner}")).isdisjoint(ways if who in ways else [who]):
         return "yes"
-    if not owner or query.attribute != "owner":
-        return None
     # "My sister" may be Rosa, but Anna is not.
     distinct = all(e == "my" or nouns.is_name(e.removesuffix("'s")) for e in (owner, query.owner))
-    distinct |= query.owner == "my" and owner != "our"
-    return "no" if distinct and takes_yes_or_no(query) else owner
+    return "no" if distinct or query.owner == "my" else owner
 
 
 def _name(lesson: Lesson, query: Query) -> str | None:
-    if not (name := name_in(lesson)):
+    name = name_in(lesson)
+    asked = nouns.is_name(name) and name.lower() in query.text.lower()  # Who is Felix?
+    return f"the {lesson.subject}" if asked else name or None
+
+
+def _verdict(lesson: Lesson, query: Query) -> str | None:
+    """Yes if the question names what was taught, and no if it names what that rules out."""
+    taught = lesson.query
+    if taught.attribute == "location":
+        if not query.ground:
+            return lesson.value if query.attribute == "location" else None
+        places = map(nouns.concept, (*nouns.in_place(lesson.value), *words_of(lesson.value)))
+        return "yes" if nouns.concept(query.ground) in places else "no"
+    if query.ground and query.attribute == "presence" and not _same_ground(lesson, query):
         return None
-    if query.attribute == "identity" and query.subject and not query.relation:
-        if nouns.is_name(name) and _has(query, name):  # Is it called Felix? Who is Felix?
-            return "yes" if takes_yes_or_no(query) else f"the {lesson.subject}"
-        other = nouns.is_name(name) and nouns.is_name(query.text.split()[-1])
-        return "no" if other and takes_yes_or_no(query) else name
-    if query.attribute == "presence" and query.thing and not (query.past or query.ground):
-        return "yes" if nouns.fully_names(query.subject, lesson.subject) else None
-    if query.attribute == "kind" and not lesson.owner and not nouns.is_name(name):
-        return name
-    if not (asked := " ".join(asked_words(query))):
+    known = words_of(f"{taught.subject} {taught.ground} {lesson.subject}") * bool(query.subject)
+    words = asked_words(query) or [e for e in words_of(query.text) if e not in (*known, "?")]
+    truths = {word: truth for word in words if (truth := _truth(lesson, word, query)) is not None}
+    if not truths or (asked_words(query) and words[-1] not in truths and "or" not in words):
         return None
-    if nouns.fully_names(asked, name):
+    if "or" in words:
+        state = lesson.value in ("yes", "no")
+        return next((e for e in truths if truths[e]), None) if state else lesson.value
+    if list(truths.values())[-1]:
         return "yes"
-    return "no" if any(nouns.same_thing(asked, each) for each in lesson.mistaken) else None
-
-
-def _place(lesson: Lesson, query: Query) -> str | None:
-    if lesson.query.attribute != "location" or not lesson.value:
-        return None
-    if query.ground and takes_yes_or_no(query):
-        places = (*nouns.in_place(lesson.value), *words_of(lesson.value))
-        return "yes" if nouns.concept(query.ground) in map(nouns.concept, places) else "no"
-    return lesson.value if query.attribute == "location" else None
-
-
-def _count(lesson: Lesson, query: Query) -> str | None:
-    if lesson.missing and lesson.value == "no" and query.attribute == "count":
-        return "0"
-    if lesson.query.attribute != "count" or not lesson.value:
-        return None
-    if takes_yes_or_no(query) and (asked := numbers.number(query.text, vague=False)) is not None:
-        return "yes" if str(asked) == lesson.value else "no"
-    return lesson.value if query.attribute == "count" and not _says_more(lesson, query) else None
-
-
-def _state(lesson: Lesson, query: Query) -> str | None:
-    """What is not open is closed."""
-    taught, asked = asked_words(lesson.query), asked_words(query)
-    if lesson.value not in ("yes", "no") or not asked or not _is_one_state(taught):
-        return None
-    truths = {taught[-1]: lesson.value == "yes"}
-    for one, others in ontology.current().opposites.items():
-        if taught[-1] in (one, *others):
-            first = (taught[-1] == one) == (lesson.value == "yes")
-            truths = {one: first, **dict.fromkeys(others, not first)}
-    if "or" in asked:
-        return next((each for each in asked if truths.get(each)), None)
-    return ("yes" if truths[asked[-1]] else "no") if asked[-1] in truths else None
-
-
-def _is_one_state(words: tuple[str, ...]) -> bool:
-    """ "open" or "switched on", but not "facing the door"."""
-    return len(words) == 1 or (len(words) == 2 and words[0].endswith("ed"))
-
-
-def _quality(lesson: Lesson, query: Query) -> str | None:
-    attribute, words = lesson.query.attribute, asked_words(query)
-    if query.attribute == attribute and attribute in QUALITIES:
-        return lesson.value
-    if attribute not in ("color", "material") or not lesson.value:
-        return None
-    if query.attribute == "presence" and not query.ground:  # Is there a red bike?
-        words = nouns.parts(query.subject)[0]
-    asked = [nouns.canonical(each) for each in words if load_parser().fits(lesson.query, each)]
-    if not asked or "or" in words:
-        return lesson.value if asked else None
-    said = nouns.canonical(lesson.value).split()
-    if any(each.startswith(asked[-1]) or asked[-1].startswith(each) for each in said):
-        return "yes"  # also for "wooden" and "wood"
     # Whether navy is blue, it leaves to the person.
-    return lesson.value if attribute == "color" and nouns.COLORS.isdisjoint(said) else "no"
+    vague = taught.attribute == "color" and nouns.COLORS.isdisjoint(lesson.value.split())
+    return lesson.value if vague else "no"
 
 
-def _same_words(lesson: Lesson, query: Query) -> str | None:
-    """After "no, they are reading": "Are they reading?"."""
-    told = lesson.kind == "answer" and lesson.query.attribute not in ("presence", "state")
-    asked = takes_yes_or_no(query) and "or" not in words_of(query.text)
-    return "yes" if told and asked and _has(query, lesson.value) else None
-
-
-def _has(query: Query, phrase: str) -> bool:
-    words = set(words_of(phrase)) - nouns.DETERMINERS
-    return bool(words) and words <= set(words_of(query.text))
+def _truth(lesson: Lesson, word: str, query: Query) -> bool | None:
+    """Whether the word is true of the lesson's thing, if the lesson settles that."""
+    taught, value = lesson.query, lesson.value
+    if word in nouns.DETERMINERS:
+        return None
+    if value in ("yes", "no"):
+        states = asked_words(taught)
+        if not (asked_words(query) and states and all(e.endswith("ed") for e in states[:-1])):
+            return None  # "open" and "switched on" are states, but not "facing the door"
+        for one, others in ontology.current().opposites.items():
+            if {word, states[-1]} <= {one, *others}:  # what is not open is closed
+                return ((word == one) == (states[-1] == one)) == (value == "yes")
+        return value == "yes" if word == states[-1] else None
+    if taught.attribute == "count":
+        number = numbers.number(word, vague=False)
+        return None if number is None else str(number) == value
+    said = {*words_of(value), *nouns.canonical(value).split()} - nouns.PREPOSITIONS
+    if not said.isdisjoint([word, nouns.concept(word), word.removesuffix("en")]):  # "wooden"
+        return True
+    if taught.attribute in ("color", "material", "place"):
+        return False if load_parser().fits(taught, word) else None
+    if nouns.concept(word) in map(nouns.concept, lesson.mistaken):
+        return False
+    if nouns.is_name(value):
+        return False if query.attribute == "identity" and f" {word.title()}" in query.text else None
+    # What is filled with tea is not empty and has no wine in it, though it may have a spoon.
+    stuff = word == query.subject and not nouns.is_plural(word) and not nouns.is_abstract(word)
+    stuff = stuff and nouns.DETERMINERS.difference(["any"]).isdisjoint(words_of(query.text)[:3])
+    return (
+        False
+        if taught.relation == "in" and value != NOTHING and (stuff or word == "empty")
+        else None
+    )

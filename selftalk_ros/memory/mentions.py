@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from selftalk_ros.core.exchange import Exchange
-from selftalk_ros.core.query import IT, Lesson
+from selftalk_ros.core.query import IT, NOTHING, Lesson
 from selftalk_ros.language import nouns, numbers
 from selftalk_ros.memory.entries import Entry
 from selftalk_ros.memory.inference import QUALITIES, name_in
@@ -35,7 +35,7 @@ def sighted(exchange: Exchange) -> list[str]:
         things += [query.subject] * (numbers.number(fact.value) != 0)
     elif fact.attribute in ("identity", "holding", "place") and fact.source != "scene":
         things += map(str.lower, fact.named or nouns.items(fact.value))
-    named = (e for e in things if e not in ("", IT, "nothing") and not nouns.is_abstract(e))
+    named = (e for e in things if e not in ("", IT, NOTHING) and not nouns.is_abstract(e))
     return list(dict.fromkeys(named))
 
 
@@ -45,7 +45,10 @@ def mistaken(wrong: Exchange, right: Exchange, behind: Sequence[Lesson]) -> list
     "No" to "Is the door open?" leaves the door where it is.
     """
     kept = {*sighted(right), *(wrong.query.presumed if wrong.query else ())}
-    alone = wrong.fact.named if wrong.fact and len(wrong.fact.named) == 1 else ()
+    said = wrong.fact.named if wrong.fact else ()
+    if wrong.fact and wrong.fact.attribute in ("kind", "other"):
+        said = nouns.items(wrong.fact.value)
+    alone = said * (len(said) == 1)
     named = (
         [e for lesson in behind for e in lesson.mistaken] if behind else [*sighted(wrong), *alone]
     )

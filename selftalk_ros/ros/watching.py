@@ -17,8 +17,8 @@ from selftalk_ros.core.scene import Scene
 from selftalk_ros.ros.detections import event_message
 from selftalk_ros.ros.lifecycle import result_of
 from selftalk_ros.runtime.requests import Requests
+from selftalk_ros.talk.parameters import WATCHING
 from selftalk_ros.talk.request import Request
-from selftalk_ros.talk.watches import WATCHING
 
 
 @dataclass(eq=False)

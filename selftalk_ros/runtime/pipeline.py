@@ -17,7 +17,7 @@ from selftalk_ros.perception.perception import Perception
 from selftalk_ros.talk.conversation import Conversation
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.loop import Talker
-from selftalk_ros.talk.watches import WATCHING
+from selftalk_ros.talk.parameters import WATCHING
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models

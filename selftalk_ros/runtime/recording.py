@@ -15,7 +15,7 @@ from selftalk_ros.geometry.rotation import upright
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.views import INTERVAL
 from selftalk_ros.runtime.pipeline import Pipeline
-from selftalk_ros.talk.watches import WATCHING
+from selftalk_ros.talk.parameters import WATCHING
 
 # Seconds between the frames that are asked of a source, and that are examined. Stamps jitter.
 SPACING, LEAST_SPACING = 0.96 * INTERVAL, 0.95 * INTERVAL

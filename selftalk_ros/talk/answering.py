@@ -8,24 +8,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from selftalk_ros.core.exchange import Answer
-from selftalk_ros.core.frame import Box
-from selftalk_ros.core.query import Certainty, Details, Fact, Query
-from selftalk_ros.core.scene import PERSON, Scene, Thing
-from selftalk_ros.language import nouns, numbers
+from selftalk_ros.core.query import NOTHING, Certainty, Details, Fact, Query
+from selftalk_ros.core.scene import Scene, Thing
+from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.language.understanding import Parser, key
-from selftalk_ros.language.understanding.tagger import split
-from selftalk_ros.models.calibration import AnswerEvidence, asks_for_several, logit
+from selftalk_ros.language.understanding.questions import asks_which, words_of
+from selftalk_ros.models.calibration import AnswerEvidence, logit
 from selftalk_ros.models.encoded_image import EncodedImage
-from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.thumbnail import close_up
 from selftalk_ros.talk.attention import Attention
+from selftalk_ros.talk.evidence import for_finding, for_option, premises
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.parameters import TALK
-from selftalk_ros.talk.references import is_person
 from selftalk_ros.talk.reply import Reply, names_the_topic
 from selftalk_ros.talk.scene_answers import (
-    Finding,
     from_scene,
     needs_a_second_opinion,
     seen_clearly,
@@ -74,7 +71,7 @@ class Answerer:
             if taught := self._lessons.answer(query, scene):
                 named = nouns.items(taught.value) if query.attribute in NAMES_A_THING else ()
                 return Reply(query, taught, about, nouns=named)
-            for noun in _premises(query):
+            for noun in premises(query):
                 if (there := self._lessons.presence(noun, scene)) and not there.value:
                     return Reply(query, replace(there, attribute=query.attribute))
         if is_beyond_its_colors(query, scene):
@@ -92,10 +89,7 @@ class Answerer:
         labels = tuple(dict.fromkeys(each.label for each in finding.found))
         if any(self._lessons.is_there(label, scene) is False for label in labels):
             return None
-        agreed = any(_agrees(finding, each.text) for each in others)
-        evidence = AnswerEvidence(
-            finding.probability, query.attribute, from_scene=True, seen=agreed, own=query.own
-        )
+        evidence = for_finding(query, finding, others)
         fact = self._fact(query, finding.value, evidence, "scene")
         if fact.value:
             details = Details(place=finding.where)
@@ -109,22 +103,22 @@ class Answerer:
         """All the questions in one batch, and then all the things to look for in another."""
         options = self._options(attention, queries)
         scene, calibration = attention.scene, self._models.preset.calibration
+
+        def may_reach(query: Query, option: Answer, rivals: Sequence[Answer]) -> bool:
+            noun = self._named(query, option.text)
+            if option.confidence is None or names_the_topic(query, noun):
+                return True
+            evidence = for_option(query, option, noun, rivals, {}, scene)
+            return calibration(replace(evidence, seen=True)) >= least
+
         hopeful = [
-            not least
-            or bool(from_scene(query, scene))
-            or any(
-                option.confidence is None
-                or names_the_topic(query, self._named(query, option.text))
-                or calibration(replace(self._evidence(query, option, each, {}, scene), seen=True))
-                >= least
-                for option in each
-            )
-            for query, each in zip(queries, options, strict=True)
+            not least or bool(from_scene(q, scene)) or any(may_reach(q, a, each) for a in each)
+            for q, each in zip(queries, options, strict=True)
         ]
         sought = [
             noun
             for query, each, hope in zip(queries, options, hopeful, strict=True)
-            for noun in (*_premises(query), *(self._named(query, option.text) for option in each))
+            for noun in (*premises(query), *(self._named(query, option.text) for option in each))
             if noun and hope and self._checks
         ]
         presence = self._presence(attention, sought)
@@ -159,7 +153,10 @@ class Answerer:
             [a.text for each in found.values() for a in each if not _is_a_long_shot(a, each)]
         )
         if attention.scene.monochrome:  # where every shirt is a gray one
-            found |= {text: [a for a in found[text] if not _has_a_color(a.text)] for text in plain}
+            found |= {
+                text: [a for a in found[text] if nouns.COLORS.isdisjoint(a.text.split())]
+                for text in plain
+            }
         return [self._sayable(query, found.get(query.text, [])) for query in queries]
 
     def _read(self, attention: Attention, query: Query) -> list[Answer]:
@@ -167,10 +164,10 @@ class Answerer:
         scene, image = attention.scene, attention.image
         if box := next((each.box for each in _about(query, scene) if each.box), None):
             image = EncodedImage(self._models, close_up(scene.frame.pixels, box))
-        words = image.read(query.text)
+        # To "Can you read the sign?" it would say yes.
+        words = image.read(query.text if asks_which(query.text) else recollections.question(query))
         text = words.text.strip("\"' ") if words else ""
-        read = text and split(text)[:1] and split(text)[0][0] not in ("yes", "nothing")
-        return [Answer(text, None)] if read else []
+        return [Answer(text, None)] if words_of(text) not in ([], [NOTHING]) else []
 
     def _sayable(self, query: Query, options: Sequence[Answer]) -> list[Answer]:
         """Answers that mean the same are one, and as likely as all: "man" and "boy"."""
@@ -204,11 +201,13 @@ class Answerer:
         attention: Attention,
     ) -> Reply:
         scene = attention.scene
-        odds = {noun: logit(presence[noun]) for noun in _premises(query) if noun in presence}
+        odds = {noun: logit(presence[noun]) for noun in premises(query) if noun in presence}
         if missing := [noun for noun in odds if odds[noun] < self._thresholds.absent]:
             # Weak evidence is too little to build on, and too much to deny.
             denied = [each for each in missing if odds[each] < self._thresholds.absent - TALK.doubt]
-            return _absent(query, denied[0]) if denied else _unknown(query)
+            if denied:
+                return Reply(query, Fact(denied[0], query.attribute, "", None, "absent", "scene"))
+            return _unknown(query)
         about = _about(query, scene)
         if query.attribute == "presence" and not query.ground and query.subject in presence:
             # "Is there a dog?" meets the same test as "What color is the dog?".
@@ -222,9 +221,8 @@ class Answerer:
             noun = self._named(query, option.text)
             evidence = None
             if option.confidence is not None:
-                evidence = replace(
-                    self._evidence(query, option, options, presence, scene), referee=rating
-                )
+                evidence = for_option(query, option, noun, options, presence, scene)
+                evidence = replace(evidence, referee=rating)
             if noun not in presence or logit(presence[noun]) >= self._thresholds.absent:
                 found = things_called(noun, scene)
                 fact = self._fact(query, _by_its_label(option.text, found), evidence, "model")
@@ -251,29 +249,7 @@ class Answerer:
         if query.attribute in ("location", "other", "action"):
             # "What game is this?" is not answered by the frisbee that is in view.
             return not _ASKS_FOR_A_KIND.match(query.text) and self._parser.is_a_thing(answer)
-        return query.attribute in NAMES_A_THING and answer != "nothing"
-
-    def _evidence(
-        self,
-        query: Query,
-        option: Answer,
-        options: Sequence[Answer],
-        presence: Mapping[str, float],
-        scene: Scene,
-    ) -> AnswerEvidence:
-        noun = self._named(query, option.text)
-        return AnswerEvidence(
-            option.confidence or 0.0,
-            _kind(query),
-            several=asks_for_several(query.text),
-            rival=max((it.confidence or 0.0 for it in options if it is not option), default=0.0),
-            premise=min((presence.get(each, 1.0) for each in _premises(query)), default=1.0),
-            named=presence.get(noun, 1.0),
-            boxed=bool(things_called(noun, scene)),
-            seen=_borne_out(query, option.text, noun, scene),
-            words=len(query.text.split()),
-            own=query.own,
-        )
+        return query.attribute in NAMES_A_THING and answer != NOTHING
 
     def _fact(
         self,
@@ -297,7 +273,7 @@ def is_beyond_its_colors(query: Query, scene: Scene) -> bool:
     if not scene.monochrome:
         return False
     phrases = {query.subject, query.ground, *query.presumed} - {""}
-    words = {word for word, _, _ in split(query.text)} - {each.split()[-1] for each in phrases}
+    words = set(words_of(query.text)) - {each.split()[-1] for each in phrases}
     return query.attribute == "color" or not nouns.COLORS.isdisjoint(words)
 
 
@@ -308,37 +284,12 @@ def _plainly(query: Query) -> str:
     return recollections.question(query) if placed and clear else query.text
 
 
-def _has_a_color(answer: str) -> bool:
-    return not nouns.COLORS.isdisjoint(answer.split())
-
-
 def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:
     return (option.confidence or 0.0) < TALK.long_shot * (options[0].confidence or 0.0)
 
 
-def _agrees(finding: Finding, answer: str) -> bool:
-    if finding.found:
-        return any(nouns.same_thing(answer, thing.label) for thing in finding.found)
-    counted, number = numbers.number(finding.value), numbers.number(answer)
-    if counted is None or number is None:
-        return nouns.same_thing(answer, finding.value)
-    return number == counted if finding.value.isdecimal() else number >= counted
-
-
 def _unknown(query: Query) -> Reply:
     return Reply(query, Fact(query.subject, query.attribute, "", None, "unknown", "model"))
-
-
-def _absent(query: Query, noun: str) -> Reply:
-    return Reply(query, Fact(noun, query.attribute, "", None, "absent", "scene"))
-
-
-def _premises(query: Query) -> list[str]:
-    """What must be in view for there to be an answer."""
-    if query.attribute == "personal":
-        return [PERSON] * is_person(query.subject)
-    sought = [query.subject] * (query.attribute == "presence" and bool(query.subject))
-    return [each for each in (*sought, *query.presumed) if not nouns.is_abstract(each)]
 
 
 def _about(query: Query, scene: Scene) -> tuple[Thing, ...]:
@@ -350,46 +301,3 @@ def _by_its_label(answer: str, found: Sequence[Thing]) -> str:
     if not found or nouns.canonical(answer) != nouns.canonical(found[0].label):
         return answer
     return nouns.plural(found[0].label) if nouns.is_plural(answer) else found[0].label
-
-
-def _kind(query: Query) -> str:
-    """The name of the questions that are about as hard as this one."""
-    if query.attribute in ("wearing", "holding") and not is_person(query.subject):
-        return "other"  # a person always wears something, and a cat need not
-    if query.attribute == "identity" and query.text.lower().startswith("who"):
-        return "who"
-    relation = query.relation if query.attribute == "identity" else ""
-    return f"{query.attribute} {relation.replace('right', 'left')}".strip()
-
-
-def _borne_out(query: Query, answer: str, noun: str, scene: Scene) -> bool:
-    """Whether the scene has what the answer names where it says, or as many as it counts."""
-    subjects = things_called(query.subject, scene)
-    if query.attribute == "count":
-        counted = relations.count(scene, subjects[0].label)[0] if subjects else None
-        return bool(subjects) and numbers.number(answer) == counted
-    found = things_called(noun, scene)
-    anchors = subjects or things_called(query.ground, scene)
-    relation = query.relation if query.attribute == "identity" and anchors else ""
-    # For "What's on the floor by the bed?", the bed will do.
-    anchors = anchors or tuple(t for each in query.presumed for t in things_called(each, scene))
-    if not anchors:
-        return bool(found)
-    pairs = ((thing.box, anchor.box) for thing in found for anchor in anchors)
-    return any(_may_be(box, relation, other) for box, other in pairs if box and other)
-
-
-def _may_be(box: Box, relation: str, anchor: Box) -> bool:
-    """Whether the boxes, which may be rough, allow that one thing is, say, above the other."""
-    if relation == "under":
-        return _may_be(anchor, "above", box) or _may_be(anchor, "on", box)
-    (x, y), (left, top, right, bottom) = boxes.centre(box), boxes.grown(anchor, TALK.touching)
-    touching = boxes.iou(box, (left, top, right, bottom)) > 0
-    smaller = boxes.area(box) < boxes.area(anchor)
-    return {
-        "above": box[0] < anchor[2] and anchor[0] < box[2] and y < anchor[1] + TALK.touching,
-        "on": smaller and left < x < right and top < box[3] < bottom,
-        "in": smaller and left < x < right and top < y < bottom,
-        "behind": touching and box[3] < anchor[3],
-        "in front of": touching and y > anchor[1],
-    }.get(relation, touching)

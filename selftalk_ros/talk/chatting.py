@@ -25,6 +25,7 @@ from selftalk_ros.language.understanding import Parser, prose
 from selftalk_ros.memory.lessons import as_json
 from selftalk_ros.models.interfaces import Chatting, Message
 from selftalk_ros.perception.relations import side_of
+from selftalk_ros.talk.parameters import LIMITS
 from selftalk_ros.talk.request import Turn, reply_to
 
 if TYPE_CHECKING:
@@ -44,22 +45,6 @@ those words, and add one detail that is plain to see. Call any person "someone".
 
 _SENTENCE_END = re.compile(r'(?<=[.!?])["”*]*\s+(?![a-z\s])|(?<=[\u3002\uff01\uff1f])|\n+')
 _UNSPOKEN = re.compile(r"<think>.*?(?:</think>|$)|^[ \t]*(?:[-*•#]+|\d+[.)])(?= )", re.S | re.M)
-
-
-@dataclass(frozen=True)
-class Limits:
-    tokens: int = 200
-    sentences: int = 6
-    characters: int = 800
-    things: int = 100
-    """Of the map's things, and of its happenings, the latest that are searched."""
-    memories: int = 12
-    """The nearest to the question in meaning, which are sent."""
-    happenings: int = 5
-    """The latest, which are sent whatever the question."""
-
-
-LIMITS = Limits()
 
 
 @dataclass(frozen=True)

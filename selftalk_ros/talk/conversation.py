@@ -254,8 +254,6 @@ class Conversation:
         fault = self._store.learn(entry)
         self._taught.add(entry.exchange.id)
         exchange, said = entry.exchange, self.dialogue.said
-        if last and last.exchange.origin == "scene" and last.exchange.certainty == "unknown":
-            self._help.answered()
         if last and exchange.follows == last.exchange.id:
             scene = last.scene
             if said and said.id != last.exchange.id and said.question != last.query.text:

@@ -11,22 +11,10 @@ from selftalk_ros.core.query import Query
 from selftalk_ros.core.scene import URGENT, Scene, Thing
 from selftalk_ros.language.understanding import Meaning, Parser
 from selftalk_ros.memory.entries import Entry
+from selftalk_ros.talk.parameters import CONVERSING
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
-
-
-@dataclass(frozen=True)
-class Patience:
-    topic: float = 30.0
-    """Seconds for which a reply to a person matters more than the robot's later remarks."""
-    question: float = 60.0
-    """Seconds for which words are taken as the reply to a question of the robot's."""
-    turns: int = 12
-    """Of the conversation, that are kept in memory."""
-
-
-PATIENCE = Patience()
 
 
 @dataclass(frozen=True)
@@ -48,7 +36,7 @@ class Dialogue:
     def __init__(self, store: MemoryStore, parser: Parser) -> None:
         self.said: Exchange | None = None
         """The robot's latest words, which a person may ask to hear again."""
-        self.turns: deque[Exchange] = deque(maxlen=PATIENCE.turns)
+        self.turns: deque[Exchange] = deque(maxlen=CONVERSING.turns)
         """The latest replies to a person that a chat model may be shown."""
         self.awaiting = False
         """It has asked a person something."""
@@ -122,10 +110,10 @@ class Dialogue:
         self._topics = tuple(each for each in self._topics if holds(each.exchange))
         self._remarks = tuple(each for each in self._remarks if holds(each.exchange))
         self.said = self.said if self.said and holds(self.said) else None
-        self.turns = deque(filter(holds, self.turns), PATIENCE.turns)
+        self.turns = deque(filter(holds, self.turns), CONVERSING.turns)
         if scene:
             asked = self.alarm.scene.time if self.alarm and self.alarm.scene else scene.time
-            self.alarm = self.alarm if scene.time - asked <= PATIENCE.question else None
+            self.alarm = self.alarm if scene.time - asked <= CONVERSING.question else None
             self._since = scene.time if self._since is None else self._since
-            self.awaiting &= scene.time - self._since <= PATIENCE.question
-            self._fresh = self.awaiting or scene.time - self._since <= PATIENCE.topic
+            self.awaiting &= scene.time - self._since <= CONVERSING.question
+            self._fresh = self.awaiting or scene.time - self._since <= CONVERSING.topic

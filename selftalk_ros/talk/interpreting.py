@@ -17,9 +17,7 @@ from selftalk_ros.talk.references import called, is_person, topic
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
 
-SHORT = 3  # words of a search that may be just a thing's name, whatever else they sound like
 _HE_OR_SHE = re.compile(r"\b(?:s?hes?|him|his|her)\b", re.IGNORECASE)
-_THERE = re.compile(r"\b(?:in there|in it|inside it|inside)(?=\W*$)")
 _WHO_IS = re.compile(r"(?i).*\bwh(o|at)('?s| is) +(again)?\W*")
 _NO_NOUNS = nouns.PREPOSITIONS | nouns.DETERMINERS | {"and", "or", "if", "off", "up", "down", "now"}
 _HER = re.compile(rf"\bher\b(?= (?!(?:{'|'.join(_NO_NOUNS)})\b)\w)", re.IGNORECASE)
@@ -50,24 +48,14 @@ class Interpreter:
         if meaning.named and (untaught or (pet and meaning.kind == "watch")):
             return Meaning("other", "stranger")
         personal = _HE_OR_SHE.search(text)
-        if meaning.query or meaning.kind == "watch" or (pet and personal):
+        owned = meaning.lesson and meaning.lesson.owner  # It's Omar's, he left it here.
+        if meaning.query or meaning.kind == "watch" or (pet and personal and not owned):
             clearer = self._parser.understand(plainer, query)
-            told = clearer.lesson or (meaning.query and clearer.intent == "other")
-            taught = told and pet and personal and meaning.kind != "note"
-            if personal and meaning.lesson:  # It's Omar's, he left it here.
-                owner = meaning.lesson.owner.removesuffix("'s")
-                before = text[: personal.start()].lower()
-                taught = taught and not (nouns.is_name(owner) and owner.lower() in before)
-            asked = (clearer.query or clearer.watch) and (meaning.query or meaning.watch)
-            meaning = clearer if taught or asked else meaning
-        if (
-            (lesson := meaning.lesson)
-            and personal
-            and not (pet or lesson.subject or _is_alone(last))
-        ):
-            meaning = Meaning("other", "introduction") if nouns.is_name(lesson.value) else meaning
-        if meaning.kind in ("unknown", "note", "misfit"):
-            meaning = self._as_a_plain_lesson(text, query) or meaning
+            if clearer.query or clearer.watch or (pet and personal and clearer.kind != "note"):
+                meaning = clearer
+        lesson = meaning.lesson
+        if lesson and personal and nouns.is_name(lesson.value) and not (pet or lesson.subject):
+            meaning = meaning if _is_alone(last) else Meaning("other", "introduction")
         if query and query.past and not expected:  # "cat" is the next search, and no correction
             meaning = self.as_a_search(text, meaning)
         doubtful = meaning.kind in ("unknown", "agreement", "request", "note")
@@ -77,25 +65,15 @@ class Interpreter:
 
     def as_a_search(self, text: str, meaning: Meaning) -> Meaning:
         """A few words that are no more than a thing's name ask where it is."""
-        if meaning.intent in ("other", "teach") and len(text.split()) <= SHORT:
-            query = self._parser.query(text)
-            if query.subject and self._parser.is_bare(text):
-                return Meaning("question", "question", replace(query, past=False))
+        bare = meaning.intent in ("other", "teach") and self._parser.is_bare(text)
+        if bare and (query := self._parser.query(text)).subject:
+            return Meaning("question", "question", replace(query, past=False))
         return meaning
 
     def as_a_watch(self, text: str, last: Context | None) -> Meaning:
         """For a condition, with or without its "tell me when"."""
         meaning = self.understand(text, last)
         return meaning if meaning.kind == "watch" else self.understand(f"tell me when {text}", last)
-
-    def _as_a_plain_lesson(self, text: str, last: Query | None) -> Meaning | None:
-        """Without its lead-in, and with a noun for "in there", it may tell of a thing it names."""
-        plain = _THERE.sub(f"in the {last.ground}", text) if last and last.ground else text
-        lead_in, _, rest = plain.partition(", ")
-        plain = rest if rest and self._parser.says_nothing(lead_in) else plain
-        meaning = self._parser.understand(plain, last)
-        named = meaning.lesson and (meaning.lesson.subject or meaning.lesson.query.text)
-        return meaning if named else None
 
     def _is_taught(self, noun: str) -> bool:
         said = (f"{each.subject} {each.value}".lower() for each in self._store.lessons())
@@ -158,6 +136,6 @@ def _with_nouns(text: str, last: Context) -> str:
             meant |= dict.fromkeys(("they", "them"), f"the {many}")
     if pet := _pet(last):
         meant |= dict.fromkeys(("he", "she", "him", "her"), f"the {pet}")
-        meant |= dict.fromkeys(("his", "hes", "shes"), f"the {pet}'s")
-        text = _HER.sub("his", text)
+        meant["his"] = f"the {pet}'s"
+        text = re.sub(r"(?i)\b(s?he)['’]?s\b", r"\1 is", _HER.sub("his", text))
     return re.sub(r"\w+", lambda word: meant.get(word[0].lower(), word[0]), text)

@@ -36,3 +36,51 @@ class TalkParameters:
 
 
 TALK = TalkParameters()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What is told from the boxes."""
+
+    named: tuple[int, float] = 3, 0.88  # most kinds in a list, and least chance that all are there
+    described: tuple[int, float] = 5, 0.6  # the same, for a person who asks what there is to see
+    likely: float = 0.8  # confidence from which a second thing makes a plural
+    clearly: float = 0.85  # confidence from which a thing is counted, or asked about
+    many: int = 3  # a count that may be short is given, as "at least", from here on
+
+
+@dataclass(frozen=True)
+class Conversing:
+    topic: float = 30.0  # seconds for which a reply matters more than the robot's later remarks
+    question: float = 60.0  # seconds for which words are taken as the reply to a question of its
+    turns: int = 12  # of the conversation, that are kept in memory
+    furniture: float = 0.2  # how much less a thing stands out for being what others stand on
+    rival: float = 0.5  # of the first thing's prominence, from which a second may as well be meant
+    choices: int = 3  # in "Which do you mean?"
+    doubt: float = 20.0  # seconds for which a thing must puzzle it before it asks for help
+    pause: float = 600.0  # seconds between two such requests
+    credible: float = 0.35  # the confidence that something is there at all
+    explained: float = 0.5  # overlap with a known thing, from which it is just that thing
+    areas: tuple[float, float] = 0.02, 0.5  # shares of the frame: plain to see, and not a wall
+
+
+@dataclass(frozen=True)
+class Watching:
+    most: int = 32
+    subjects: int = 3  # things of one name that a condition is tested on
+    looks: int = 2  # in a row, each with a detection of its own, that must bear a condition out
+    interval: float = 0.8  # seconds between two of them
+    confidence: float = 0.7  # of a yes
+
+
+@dataclass(frozen=True)
+class ChatLimits:
+    tokens: int = 200
+    sentences: int = 6
+    characters: int = 800
+    things: int = 100  # of the map's things, and of its happenings, the latest that are searched
+    memories: int = 12  # the nearest to the question in meaning, which are sent
+    happenings: int = 5  # the latest, which are sent whatever the question
+
+
+LISTING, CONVERSING, WATCHING, LIMITS = Listing(), Conversing(), Watching(), ChatLimits()

@@ -13,18 +13,9 @@ from selftalk_ros.core.query import IT, Query
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.phrasing import recollections
+from selftalk_ros.language.understanding.people import TOLD
+from selftalk_ros.talk.parameters import CONVERSING
 
-FURNITURE = 0.2  # how much less a thing stands out for being what others stand on
-NAMED = 4.0  # and how much more for having been given a name
-RIVAL = 0.5  # of the first thing's prominence, from which a second may just as well be meant
-MOST_CHOICES = 3
-OF_A_PERSON = (
-    *("presence", "count", "location", "distance", "time", "change"),
-    *("action", "holding", "wearing"),
-)
-"""All that it tells of one."""
-
-_NAMING = ("identity", "holding", "wearing")
 _ELLIPTIC = ("location", "count", "color")  # Where exactly? How many?
 _PRONOUN = re.compile(
     r"\b(?:it|them|they|(?:that|this|those|these)(?: ones?| things?)?)\b(?! an? )", re.IGNORECASE
@@ -49,7 +40,7 @@ class UnclearError(SelfTalkError):
 
     def __init__(self, things: Iterable[Thing]) -> None:
         super().__init__("It is not clear which thing is meant.")
-        likeliest = sorted(things, key=_prominence)[-MOST_CHOICES:]
+        likeliest = sorted(things, key=_prominence)[-CONVERSING.choices :]
         self.choices = tuple(sorted(likeliest, key=lambda e: e.box[0] + e.box[2] if e.box else 1))
 
 
@@ -82,7 +73,9 @@ def singled_out(things: Sequence[Thing]) -> Thing | None:
     """As `prominent`, but it raises UnclearError if a second stands out nearly as much."""
     first = prominent(things)
     rivals = [
-        e for e in things if first and e.detected and _prominence(e) >= RIVAL * _prominence(first)
+        e
+        for e in things
+        if first and e.detected and _prominence(e) >= CONVERSING.rival * _prominence(first)
     ]
     if len(rivals) > 1:
         raise UnclearError(rivals)
@@ -104,7 +97,7 @@ def _prominence(thing: Thing) -> float:
     left, top, right, bottom = thing.box or (0.0, 0.0, 1.0, 1.0)
     off_centre = math.hypot(left + right - 1, top + bottom - 1) / math.sqrt(2)
     support = thing.label in ontology.current().supports
-    weight = NAMED if thing.name else FURNITURE if support else 1.0
+    weight = CONVERSING.furniture if support and not thing.name else 1.0
     return weight * thing.confidence * math.sqrt(thing.area) * (1 - off_centre) ** 2
 
 
@@ -113,7 +106,11 @@ def topic(exchange: Exchange) -> Focus | None:
     query, fact = exchange.query, exchange.fact
     if query is None:
         return None
-    named = fact and fact.attribute in _NAMING and fact.certainty in ("sure", "unsure")
+    named = (
+        fact
+        and fact.attribute in ("identity", "holding", "wearing")
+        and fact.certainty in ("sure", "unsure")
+    )
     if query.subject and query.thing and not is_person(query.subject):
         thing = next((each for each in exchange.things if each.id == query.thing), None)
         if thing:
@@ -178,7 +175,7 @@ def resolve(query: Query, last: Exchange | None, scene: Scene | None) -> Query:
             query = replace(query, presumed=(*query.presumed, found.noun))
         if query.subject != IT:
             return replace(query, ground=found.noun)
-        if is_person(found.noun) and query.attribute not in OF_A_PERSON:
+        if is_person(found.noun) and query.attribute not in TOLD:
             query = replace(query, attribute="personal", past=False)
         thing_id = found.thing.id if found.thing else 0
         return replace(query, subject=found.noun, owner=query.owner or found.owner, thing=thing_id)

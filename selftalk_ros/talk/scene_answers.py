@@ -14,14 +14,9 @@ from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.perception import relations
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.windows import NAMING
+from selftalk_ros.talk.parameters import LISTING
 from selftalk_ros.talk.references import called
 
-MOST_NAMED = 3  # kinds of thing in one answer
-LEAST_TOGETHER = 0.88  # a list ends before the chance that all of it is there falls below this
-DESCRIBED = 5, 0.6  # the same two, for a person who asks what there is to see
-LIKELY = 0.8  # confidence from which a thing may be named alone, or makes a plural
-CLEARLY = 0.85  # confidence from which a thing is counted, or asked about
-MANY = 3  # a count that may be short is given, as "at least", from here on
 SIDES = {"left of": "left", "right of": "right"}
 
 
@@ -50,7 +45,7 @@ def main_things(scene: Scene) -> list[Thing]:
     """The most salient of each kind. A hand is all that shows of a person, and no thing."""
     kinds: dict[str, Thing] = {}
     for thing in sorted(scene.things, key=salience, reverse=True):
-        if thing.confidence >= CLEARLY and thing.label != HAND:
+        if thing.confidence >= LISTING.clearly and thing.label != HAND:
             kinds.setdefault(thing.label, thing)
     return list(kinds.values())
 
@@ -93,7 +88,7 @@ def seen_clearly(phrase: str, scene: Scene) -> float:
     """The confidence of the thing that the phrase names, in whatever words, if that is clear."""
     things = things_called(phrase, scene)
     chance = max(t.confidence for t in things) if things and _is_plainly(phrase, things) else 0.0
-    return chance if chance >= CLEARLY else 0.0
+    return chance if chance >= LISTING.clearly else 0.0
 
 
 def _is_plainly(phrase: str, things: Sequence[Thing]) -> bool:
@@ -105,14 +100,13 @@ def _subjects(query: Query, scene: Scene) -> tuple[Thing, ...]:
     return things_called(query.subject, scene, query.thing)
 
 
-def _listing(
-    things: Iterable[Thing], most: int = MOST_NAMED, least: float = LEAST_TOGETHER
-) -> Finding | None:
+def _listing(things: Iterable[Thing], limits: tuple[int, float] = LISTING.named) -> Finding | None:
     """The most salient kinds, as far as they can be vouched for together."""
     kinds: dict[str, list[Thing]] = {}
     for thing in sorted(things, key=salience, reverse=True):
         kinds.setdefault(phrasing.called(thing), []).append(thing)
     chances = {name: max(each.confidence for each in kind) for name, kind in kinds.items()}
+    most, least = limits
     names: list[str] = []
     for name in kinds:
         if len(names) < most and math.prod(map(chances.__getitem__, [*names, name])) >= least:
@@ -132,7 +126,7 @@ def _listing(
 def _counted(name: str, things: Sequence[Thing]) -> str:
     """A number is easily wrong, and a plural is not."""
     chances = [each.confidence for each in things if each.detected]
-    several = sum(each >= LIKELY for each in chances) > 1 or len(chances) >= MANY
+    several = sum(each >= LISTING.likely for each in chances) > 1 or len(chances) >= LISTING.many
     return nouns.plural(name) if several else name
 
 
@@ -140,7 +134,7 @@ def _description(query: Query, scene: Scene) -> Finding | None:
     in_a_room = not query.ground or nouns.is_room(query.ground)
     if not in_a_room:
         return _identity(query, scene)
-    return _listing(scene.things) if query.own else _listing(scene.things, *DESCRIBED)
+    return _listing(scene.things) if query.own else _listing(scene.things, LISTING.described)
 
 
 def _identity(query: Query, scene: Scene) -> Finding | None:
@@ -151,7 +145,7 @@ def _identity(query: Query, scene: Scene) -> Finding | None:
     if not query.ground:
         side = SIDES.get(query.relation)
         there = (each for each in scene.things if relations.side_of(each) == side)
-        return _listing(there, 2)
+        return _listing(there)
     grounds = things_called(query.ground, scene, query.thing * (not query.subject))
     # Boxes that touch are too often far apart, so "next to" is left to the answerer.
     if not grounds or query.relation not in ("on", "in"):
@@ -168,7 +162,7 @@ def _kinds(query: Query, scene: Scene) -> Finding | None:
     kind = nouns.concept(query.subject)
     things = [each for each in called(kind, scene.things) if nouns.concept(each.label) != kind]
     several = nouns.is_plural(query.subject) and not (query.own or query.ground)
-    return _listing(things, *DESCRIBED) if several else None
+    return _listing(things, LISTING.described) if several else None
 
 
 def _room(query: Query, scene: Scene) -> Finding | None:
@@ -192,9 +186,11 @@ def _count(query: Query, scene: Scene) -> Finding | None:
     if query.ground or not things or nouns.concept(query.subject) != nouns.concept(things[0].label):
         return None
     number, exact = relations.count(scene, things[0].label)
-    chances = [each.confidence for each in things if each.confidence >= CLEARLY and each.detected]
+    chances = [
+        each.confidence for each in things if each.confidence >= LISTING.clearly and each.detected
+    ]
     exact &= len(chances) == number
-    if len(chances) < (2 if exact else MANY):
+    if len(chances) < (2 if exact else LISTING.many):
         return None
     return Finding(f"{'' if exact else 'at least '}{len(chances)}", probability=min(chances))
 

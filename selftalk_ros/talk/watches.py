@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -24,27 +24,12 @@ from selftalk_ros.memory.recall.happenings import means
 from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.talk.guarding import Guard
+from selftalk_ros.talk.parameters import WATCHING
 from selftalk_ros.talk.references import called, is_person
 
 if TYPE_CHECKING:
     from selftalk_ros.memory.store import MemoryStore
     from selftalk_ros.talk.loop import Talker
-
-
-@dataclass(frozen=True)
-class Watching:
-    most: int = 32
-    subjects: int = 3
-    """Things of one name that a condition is tested on."""
-    looks: int = 2
-    """In a row, each with a detection of its own, that must bear a condition out."""
-    interval: float = 0.8
-    """Seconds between two of them."""
-    confidence: float = 0.7
-    """Of a yes."""
-
-
-WATCHING = Watching()
 
 
 class Watches:

@@ -149,7 +149,7 @@ def test_it_tells_what_changed_and_who_came():
     assert (
         ask(store, "has anything changed").message == f"{taken} Someone was there just now. {gone}"
     )
-    assert ask(store, "how many mugs were there").message.endswith("One more has gone.")
+    assert ask(store, "how many mugs were there").message == "I counted one mug."
     assert ask(store, "did you see anyone").message == "I saw someone just now."
 
 

@@ -24,7 +24,7 @@ from selftalk_ros.models.loading import load_models
 from selftalk_ros.models.presets import read_preset
 from selftalk_ros.runtime.companion import Companion
 from selftalk_ros.runtime.watcher import Capture
-from selftalk_ros.talk.chatting import LIMITS
+from selftalk_ros.talk.parameters import LIMITS
 from selftalk_ros.talk.request import Request
 
 OPEN = "What should I cook for dinner?"

@@ -9,8 +9,8 @@ from sofa_robot import Robot
 from selftalk_ros.core.errors import SelfTalkError
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.talk import help as asking
 from selftalk_ros.talk.conversation import Conversation
+from selftalk_ros.talk.parameters import CONVERSING
 from selftalk_ros.talk.request import Request
 from training.data.own import read_csv
 
@@ -245,13 +245,13 @@ def test_it_rarely_asks_a_person_about_a_puzzling_thing_and_learns_the_reply(rob
         robot.see(photo("rocket"), *things, candidates=(puzzle, other), time=seconds)
         return robot.conversation.request_help(robot.scene)
 
-    assert plea(0, person) is plea(asking.DOUBT_SECONDS) is None
-    assert plea(asking.DOUBT_SECONDS + 1, person).things == (puzzle,)
+    assert plea(0, person) is plea(CONVERSING.doubt) is None
+    assert plea(CONVERSING.doubt + 1, person).things == (puzzle,)
     assert robot.says("a kettle") == "Oh, a kettle. Thank you."
-    assert plea(asking.PAUSE_SECONDS, person) is None
+    assert plea(CONVERSING.pause, person) is None
     assert "kettle" in [each.name for each in robot.scene.things]
-    assert plea(2 * asking.PAUSE_SECONDS, person).things == (other,)
-    assert plea(10 * asking.PAUSE_SECONDS, person) is None
+    assert plea(2 * CONVERSING.pause, person).things == (other,)
+    assert plea(10 * CONVERSING.pause, person) is None
 
 
 def test_it_repeats_itself_and_says_how_it_knows(robot):

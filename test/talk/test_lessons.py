@@ -345,11 +345,6 @@ def test_a_state_holds_in_other_words(robot):
             "what's in the bedside table",
             "in the nightstand",
         ),
-        (
-            ["What's in the backpack?", "My gym kit is in there."],
-            "where is my gym kit",
-            "in the backpack",
-        ),
     ],
 )
 def test_a_lesson_in_loose_words_holds_for_a_question_in_others(robot, said, question, answer):

@@ -10,7 +10,7 @@ from selftalk_ros.core.frame import Frame
 from selftalk_ros.core.scene import Event
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.memory.store import MemoryStore
-from selftalk_ros.talk.watches import WATCHING
+from selftalk_ros.talk.parameters import WATCHING
 
 SOMEONE = thing("person", (0.0, 0.1, 0.2, 0.9))
 

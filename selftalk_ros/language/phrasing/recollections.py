@@ -66,7 +66,7 @@ def question(query: Query) -> str:
 
 def asking(attribute: Attribute, noun: str, owner: str = "") -> Query:
     """The robot's own question about a thing. What it is like can be told only if it is there."""
-    needed = attribute not in ("presence", "location") and noun not in ("", IT)
+    needed = attribute not in ("presence", "location", "count") and noun not in ("", IT)
     query = Query("", attribute, noun, presumed=(noun,) * needed, owner=owner)
     return replace(query, text=question(query))
 
@@ -178,10 +178,9 @@ def _worded(query: Query, finding: found.Finding) -> tuple[str, ...]:
             listed = _joined([*(_several(*each) for each in finding.kinds), "more" * finding.more])
             rooms = _joined([f"the {room}" for room in finding.rooms])
             return listed, f"{_place(query)} I saw {listed}", rooms and f"I was in {rooms}"
-        case found.Counted(noun, count, bound, gone, all_gone):
-            which = ("it" if gone == 1 else "they") if all_gone else f"{number_word(gone)} more"
-            went = f"{which} {'has' if gone == 1 else 'have'} gone" if gone else ""
-            return str(count), f"I counted {bound} {_counted(count, noun)} {_place(query)}", went
+        case found.Counted(noun, count, rough):
+            counted = f"{'about ' * rough}{_counted(count, noun)}"
+            return str(count), f"I counted {counted} {_place(query)}"
         case found.Detail(value, source, thing, place):
             if thing:
                 return value, f"{the(thing)} {where(place)} looked {value}"
@@ -205,7 +204,6 @@ def _seen(query: Query, seen: found.Seen) -> tuple[str, ...]:
     at, way, when, first = where(seen.where), _way(seen), ago(seen.age), ago(seen.first_age)
     answers = {"presence": "yes" if seen.fit == "same" else "no", "time": when, "distance": way}
     answer, said = answers.get(query.attribute, at) or when, f"{saw} {what} {at} {when}"
-    another = f"there was another {where(seen.another)}" if seen.another else ""
     if seen.fit == "closest":
         return answer, said, f"that is the closest to {nouns.with_article(query.subject)}"
     if seen.fit == "elsewhere":
@@ -216,7 +214,7 @@ def _seen(query: Query, seen: found.Seen) -> tuple[str, ...]:
     if query.attribute in ("location", "distance", "place") and (at or way):
         same = nouns.concept(query.subject) == nouns.concept(seen.thing.name or seen.thing.label)
         it = "it" if same and not nouns.is_plural(query.subject) else what
-        return answer, ", ".join(filter(None, [at, way])), f"{saw} {it} {when}", another
+        return answer, ", ".join(filter(None, [at, way])), f"{saw} {it} {when}"
     return answer, said, f"I first saw it {first}" * (query.attribute == "time" and first != when)
 
 
@@ -231,9 +229,9 @@ def _way(seen: found.Seen) -> str:
 
 
 def _visited(query: Query, visit: found.Visited) -> tuple[str, ...]:
-    at, when, first = visit.room and f"in the {visit.room}", ago(visit.age), ago(visit.first_age)
+    at, when = visit.room and f"in the {visit.room}", ago(visit.age)
     answers = {"presence": "yes", "time": when, "location": at, "count": str(visit.count)}
-    came = f"people came {_counted(visit.count, 'time')}{f', first {first}' * (first != when)}"
+    came = f"people came {_counted(visit.count, 'time')}"
     several = (came, "I don't tell them apart") if visit.count > 1 else ()
     return answers.get(query.attribute) or "a person", f"I saw someone {at} {when}", *several
 

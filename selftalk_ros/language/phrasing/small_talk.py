@@ -8,9 +8,8 @@ from pathlib import Path
 
 import yaml
 
+from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.models.text_embedder import TextEmbedder
-
-ALIKE = 0.45  # cosine from which words are about the same as an example
 
 
 def reply(kind: str, text: str, name: str, embedder: TextEmbedder) -> str:
@@ -19,7 +18,8 @@ def reply(kind: str, text: str, name: str, embedder: TextEmbedder) -> str:
     if examples := [(each, example) for each, examples in choices for example in examples]:
         vectors = embedder.cached_vectors([text.lower(), *(example for _, example in examples)])
         cosines = [float(each @ vectors[0]) for each in vectors[1:]]
-        said = examples[cosines.index(max(cosines))][0] if max(cosines) >= ALIKE else said
+        if max(cosines) >= LANGUAGE.alike:
+            said = examples[cosines.index(max(cosines))][0]
     return said.format(name=name[:1].upper() + name[1:], now=datetime.now())
 
 

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import dropwhile, takewhile
 
 from selftalk_ros.core.query import IT, Watch
 from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.inflection import ENGLISH
+from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.language.understanding import people, questions
-from selftalk_ros.language.understanding.questions import AUXILIARIES
-from selftalk_ros.language.understanding.tagger import Reading, Word
+from selftalk_ros.language.understanding.tagger import Reading
 
 
 def watch(reading: Reading) -> Watch:
@@ -23,18 +20,9 @@ def watch(reading: Reading) -> Watch:
     named = bool(span) and all("name" in word.classes for word in span)
     if named or subject == "people" or (subject == IT and attribute == "activity"):
         subject = PERSON  # it tells no one apart
-    elif not (subject or ground) and reading.words[-1].text == IT:
-        subject = IT
     relation, owner = questions.relation(reading), questions.owner(reading)
     found = Watch("unclear", subject, relation * bool(ground), ground, owner=owner)
-    value = _predicate(reading, reading.value)
-    if span and not reading.value and attribute in ("activity", "state"):  # the rest of the clause
-        rest = (word for word in reading.words if word.start > span[-1].start)
-        words = takewhile(lambda word: word.text not in (",", "?"), rest)
-        value = _predicate(
-            reading, [*dropwhile(lambda word: word.text in AUXILIARIES, words)], True
-        )
-        found = replace(found, relation="", ground="")
+    value = _predicate(reading)
     said = (w for w in reading.words if w.text in value.split())
     judged = subject == PERSON and any(w.classes & {"trait", "label"} for w in said)
     if attribute == "personal" or judged:
@@ -57,16 +45,19 @@ def watch(reading: Reading) -> Watch:
 def _is_misread(reading: Reading, subject: str) -> bool:
     """Whether the watch would leave out a part of the condition, or could not be put into words."""
     value, subjects = reading.value, {questions.noun(e) for e in reading.spans("subject")}
-    if reading.clarity < 0.5 or len(subjects - {IT} if subject != PERSON else subjects) > 1:
+    if (
+        reading.clarity < LANGUAGE.otherwise
+        or len(subjects - {IT} if subject != PERSON else subjects) > 1
+    ):
         return True
     if reading.attribute == "change":  # of a person that is leaving, and not "gets up"
         return subject == PERSON and any(e in value or "state" in e.classes for e in reading.words)
     return bool(value) and (not value[0].classes or any("person" in e.classes for e in value))
 
 
-def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> str:
+def _predicate(reading: Reading) -> str:
     """What can follow "is": "opens" gives "open", and "sits down" gives "sitting down"."""
-    if not span:
+    if not (span := reading.value):
         return ""
     first, *rest = people.reworded(reading, span).lower().removesuffix(" the").split()
     opposites = ontology.current().opposites
@@ -74,7 +65,7 @@ def _predicate(reading: Reading, span: Sequence[Word], verb: bool = False) -> st
     stem = first.removesuffix("s")
     if not rest and (state := next((e for e in states if e in (first, stem, f"{stem}d")), None)):
         return state
-    if ("action" in span[0].classes or (verb and first != stem)) and not first.endswith("ing"):
+    if "action" in span[0].classes and not first.endswith("ing"):
         first = first if first in nouns.PREPOSITIONS else ENGLISH.present_participle(first)
         first = re.sub(r"(?<=\w\w)(en|er|it)(?:n|r|t)ing$", r"\1ing", first)  # not "openning"
     return " ".join([first, *rest])

@@ -9,36 +9,14 @@ from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
 from selftalk_ros.core.query import Intent, Lesson, Query, Watch
-from selftalk_ros.language import periods
+from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.language.understanding import conditions, people, questions, statements, values
 from selftalk_ros.language.understanding.tagger import ASKING, INTENTS, TEACHING, Reading, Tagger
 from selftalk_ros.models.text_embedder import WEIGHTS, TextEmbedder
 
 MOST_ANSWERS, MOST_SENTENCES = 1024, 8  # whose readings are kept
-SHORTEST_PART = 2  # words
 _ANSWERED_IN_A_WORD: tuple[Intent, ...] = ("smalltalk", "open", "other")
-_UNREAL = frozenset(["if", "when", "unless", "suppose", "imagine", "tomorrow", "not", "'t"])
 _JOINT = re.compile(r"(?:(?<=[.?!]) +(?:and +)?|,? +and +|, +)(?:also +)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """The least probability of an intent at which the robot acts on it."""
-
-    distress: float = 0.2
-    """To miss a cry for help is far worse than to answer one that was none."""
-    unaddressed_distress: float = 0.9
-    """For words that were overheard, and did not call the robot by its name."""
-    lasting: float = 0.8
-    """For muting, teaching and undoing, which outlast the conversation."""
-    fitting: float = 0.6
-    """For a correction whose value is of the right kind, which is further evidence."""
-    asking: float = 0.25
-    """For a question, where nothing else fits: to answer one that was none does little harm."""
-    otherwise: float = 0.5
-
-
-THRESHOLDS = Thresholds()
 
 
 @dataclass(frozen=True)
@@ -76,29 +54,23 @@ class Parser:
             return Meaning("other", "foreign")
         reading = self._read(text)
         chances = {intent: reading.chance(acts) for intent, acts in INTENTS.items()}
-        if chances["distress"] >= THRESHOLDS.distress:
+        if chances["distress"] >= LANGUAGE.distress:
             return Meaning("distress", "distress", confidence=chances["distress"])
         intent = max(chances, key=chances.__getitem__)
-        if reading.attribute == "personal" and reading.acts["greeting"] >= THRESHOLDS.asking:
+        if reading.attribute == "personal" and reading.acts["greeting"] >= LANGUAGE.asking:
             return Meaning("smalltalk", "greeting")  # to give one's name is to tell of a person
         lasting = intent in ("teach", "quiet", "undo")
-        doubtful = chances[intent] < (THRESHOLDS.lasting if lasting else THRESHOLDS.otherwise)
-        stated = reading.text.endswith(".") and not questions.opens_a_question(reading.words[0])
-        chance = chances[intent] + chances["question"] * stated
-        if intent == "teach" and doubtful and chance >= THRESHOLDS.fitting:
-            taught = _teaching(reading, last)
-            if (
-                taught.lesson
-                and reading.likeliest() == "answer"
-                and not statements.is_bare(reading)
-            ):
+        doubtful = chances[intent] < (LANGUAGE.lasting if lasting else LANGUAGE.otherwise)
+        if doubtful and reading.likeliest() == "answer" and not statements.is_bare(reading):
+            chance = chances["teach"] + chances["question"] * reading.text.endswith(".")
+            if chance >= LANGUAGE.fitting and (taught := _teaching(reading, last)).lesson:
                 return taught
         unfit = doubtful or reading.likeliest() == "unknown" or intent == "question"
-        if unfit and chances["question"] >= THRESHOLDS.asking:
+        if unfit and chances["question"] >= LANGUAGE.asking:
             return self._question(reading, last)
         if doubtful:  # between kinds that all get a stock reply, it may as well choose
             intent = max(_ANSWERED_IN_A_WORD, key=chances.__getitem__)
-            if sum(map(chances.__getitem__, _ANSWERED_IN_A_WORD)) < THRESHOLDS.fitting:
+            if sum(map(chances.__getitem__, _ANSWERED_IN_A_WORD)) < LANGUAGE.fitting:
                 return _NOT_UNDERSTOOD
         if intent == "teach":
             return _teaching(reading, last)
@@ -120,16 +92,10 @@ class Parser:
         """Whether it is a phrase, such as "the red mug", and no sentence."""
         return statements.is_bare(self._read(text))
 
-    def says_nothing(self, text: str) -> bool:
-        """Whether it is a lead-in, which names no thing, number or time, and sets no condition."""
-        words = self._read(text).words
-        plain = not any(word.classes - {"person", "action", "position"} for word in words)
-        return plain and not periods.find(text) and _UNREAL.isdisjoint(e.text for e in words)
-
     def cries_for_help(self, text: str) -> bool:
         """Whether it plainly does, so that it needs no name."""
         english = not _in_another_script(text)
-        return english and self._read(text).acts["distress"] >= THRESHOLDS.unaddressed_distress
+        return english and self._read(text).acts["distress"] >= LANGUAGE.unaddressed_distress
 
     def queries(self, texts: Sequence[str]) -> list[Query]:
         """For texts that are known to be questions. A bare noun asks where that thing is."""
@@ -145,7 +111,7 @@ class Parser:
         reading = self._read(text)
         if last and last.attribute in values.YES_OR_NO and reading.likeliest() == "agreement":
             return Lesson("answer", "yes") if text.lower().strip(" .!") == "yes" else None
-        if reading.chance(TEACHING) < THRESHOLDS.otherwise or people.is_told_of(reading, last):
+        if reading.chance(TEACHING) < LANGUAGE.otherwise or people.is_told_of(reading, last):
             return None
         return statements.lesson(reading, reading.likeliest(TEACHING), last)
 
@@ -160,7 +126,7 @@ class Parser:
         """Whether a model's answer names a thing or a person, and is no colour, stuff or place."""
         words = self.read_answers([value])[0].words
         classes = values.head(words).classes
-        plain = classes.isdisjoint({"color", "material"}) and "action" not in words[0].classes
+        plain = classes.isdisjoint({"color", "material"})
         return plain and bool(classes & {"thing", "person"}) and not values.is_position(words)
 
     def tactful(self, query: Query, answer: str) -> str | None:
@@ -171,18 +137,14 @@ class Parser:
         return self._readings([text])[0]
 
     def _stands_alone(self, text: str, ended: bool = False) -> bool:
-        if len(text.split()) < SHORTEST_PART:
-            return False
         reading = self._read(text)
         tagged = any(word.tag for word in reading.words)
-        if not questions.opens_a_question(reading.words[0]):
-            whole = bool(reading.span("subject")) or (ended and tagged)
-            acts: Sequence[str] = ("name", "fact", "answer", "watch") * whole
-        elif tagged or reading.attribute == "place":
-            acts = (*ASKING[:2], "watch", "request")
+        if questions.opens_a_question(reading.words[0]):
+            acts = ("question", "request", *("recall", "watch") * tagged)
         else:
-            acts = ("question", "request")
-        return reading.chance(acts) >= THRESHOLDS.lasting
+            whole = bool(reading.span("subject")) or (ended and tagged)
+            acts = ("name", "fact", "answer", "watch") * whole
+        return " " in text and reading.chance(acts) >= LANGUAGE.lasting
 
     def _question(self, reading: Reading, last: Query | None) -> Meaning:
         if reading.likeliest(ASKING) != "followup":
@@ -227,8 +189,6 @@ def _teaching(reading: Reading, last: Query | None) -> Meaning:
         return Meaning("teach", "lesson", lesson=lesson)
     if act == "name" and any("person" in word.classes for word in reading.words):
         return Meaning("other", "introduction")
-    if act == "yes":
-        return Meaning("smalltalk", "agreement")
     if act == "fact":
         return Meaning("other", "note")
     return Meaning("other", "misfit") if last and act == "answer" and not bare else _NOT_UNDERSTOOD

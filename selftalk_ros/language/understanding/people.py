@@ -16,12 +16,8 @@ from selftalk_ros.language import nouns, ontology
 from selftalk_ros.language.understanding import values
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
-TOLD = frozenset(
-    [
-        *("presence", "count", "location", "distance", "time", "change"),
-        *("action", "holding", "wearing", "activity", "involving"),
-    ]
-)
+DOINGS = ("action", "holding", "wearing", "activity", "involving")
+TOLD = ("presence", "count", "location", "distance", "time", "change", *DOINGS)
 _PRONOUNS = {"he": "the person", "she": "the person", "him": "the person", "his": "the person's"}
 _RELATIVE = re.compile(
     r"(my|our) ((grand|step)?(mother|father|parent|son|daughter|child)|m[ou]m|dad|grand[mp]a|gran"

@@ -10,10 +10,10 @@ from typing import cast
 
 from selftalk_ros.core.query import IT, Attribute, Query
 from selftalk_ros.language import nouns, periods
+from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.language.understanding import people
 from selftalk_ros.language.understanding.tagger import RELATIONS, Reading, Word, split
 
-CLEAR = 0.95  # probability of an attribute from which it says all that the question asks
 AUXILIARIES = frozenset(["is", "are", "was", "were", "do", "does", "did", "has", "have", "had"])
 _OPENERS = AUXILIARIES | {"can", "could", "would", "will"}
 _POINTERS = frozenset(["it", "its", "this", "that", "these", "those", "they", "them", "one"])
@@ -22,13 +22,10 @@ _POSSESSIVES = {
     **dict.fromkeys(["us", "our", "ours"], "our"),
     "your": "your",
 }
-_UNSEEN = ("", *_POSSESSIVES.values())  # owners who need not be in view
 _PUBLIC = {"activity": "state", "involving": "other"}
 # Their text says what their attribute and nouns do not: which state, or which shape. So does that
 # of a question with a third thing in it, or a doubtful one.
 _OPEN_ENDED = ("state", "hidden", "personal", "other")
-_OF_ONE_THING = ("color", "material", "time", "location", "count")
-_OF_PEOPLE = ("action", "holding", "wearing", "activity", "involving")
 _FILLERS = nouns.DETERMINERS | {"is", "are", "'s", "still", "now", "please", ",", "?"}
 
 
@@ -50,45 +47,37 @@ def noun(span: Sequence[Word]) -> str:
 
 def owner(reading: Reading) -> str:
     """ "my", "Anna's" or "the lab's", whether it was said so or as "of the lab"."""
-    span = reading.span("owner")
-    if not span or noun(span) == IT:
-        return ""
-    if span[0].text in _POSSESSIVES and len(span) == 1:
+    span = [word for word in reading.span("owner") if word.text != "'s"]
+    if len(span) == 1 and span[0].text in _POSSESSIVES:
         return _POSSESSIVES[span[0].text]
+    if noun(span) in ("", IT):
+        return ""
     before = [word.text for word in reading.words if word.start < span[0].start][-1:]
-    alone = all(word.text == "'s" for word in span[1:]) and nouns.DETERMINERS.isdisjoint(before)
-    if alone and "label" in span[0].classes and not nouns.is_plural(span[0].text):
+    if len(span) == 1 and "label" in span[0].classes and nouns.DETERMINERS.isdisjoint(before):
         return f"{span[0].text.title()}'s"  # with no article, "Grandma" is a name
-    bare = len(span) == 1 and alone and {"to", "of"}.isdisjoint(before)
+    bare = span[:1] == reading.span("owner") and not people.is_person(span)
     if (
-        bare and span[0].text.endswith("s") and not people.is_person(span)
-    ):  # "it is sams" has lost its apostrophe
-        return f"{span[0].text[:-1].title()}'s"
-    if names := [word for word in span if word.classes == {"name"}][-1:]:
-        relative = any("label" in word.classes for word in span)  # my grandson Oliver
-        span = names if relative else span
+        bare
+        and (nouns.PREPOSITIONS | nouns.DETERMINERS).isdisjoint(before)
+        and span[0].text.endswith("s")
+    ):
+        return f"{span[0].text[:-1].title()}'s"  # "it is sams" has lost its apostrophe
+    if any("label" in word.classes for word in span):  # my grandson Oliver
+        span = [word for word in span if word.classes == {"name"}][-1:] or span
     if people.is_person(span) and not people.is_a_relative(span):
         return "the person's"
-    said = people.reworded(reading, span)
-    if span[0].text in nouns.DETERMINERS or said.isupper():
-        said = said.lower()
-    return f"""{re.sub("'s$", "", said)}'s"""
+    said = people.reworded(reading, reading.span("owner") if len(span) > 1 else span)
+    said = said.lower() if span[0].text in nouns.DETERMINERS else said
+    return said.removesuffix("'s") + "'s"
 
 
 def query(reading: Reading, past: bool) -> Query:
     period = periods.find(reading.text) if past else ""
-    if period:  # "on Monday" is no ground
-        untagged = [
-            replace(word, tag="") if word.tag == "ground" and word.text in period.split() else word
-            for word in reading.words
-        ]
-        reading = replace(reading, words=untagged)
     grounds, clause = reading.spans("ground"), _asking_clause(reading)
     subjects = sorted(reading.spans("subject"), key=lambda span: noun(span) == IT)
     subject, ground = (noun(each[0]) if each else "" for each in (subjects, grounds))
-    if past and not (subject or ground) and reading.attribute in _OF_ONE_THING:
-        named = [word for word in reading.words if word.classes & {"thing", "room"}]
-        subject = noun(named[-1:])  # it must be about something, which the tagger missed
+    if past and not (subject or ground) and reading.attribute == "time":
+        subject = noun([word for word in reading.words if "room" in word.classes])
     of_someone = any(word.classes & {"person", "name", "part", "trait"} for word in reading.words)
     if reading.attribute == "personal" and not (of_someone or reading.words[0].text == "who"):
         reading = replace(reading, attribute="other")
@@ -100,26 +89,16 @@ def query(reading: Reading, past: bool) -> Query:
     attribute, doubtful = reading.attribute, _is_doubtful(replace(reading, words=clause))
     attribute = "other" if doubtful and attribute == "description" else attribute
     if any(word.text == "or" for word in clause) and not past:  # which takes no yes or no
-        doubtful |= attribute == "activity"
         attribute = {"activity": "action", "state": "other"}.get(attribute, attribute)
-    if (
-        attribute == "location"
-        and clause[0].text == "what"
-        and clause[-2:-1]
-        and clause[-2].text in ("was", "were")
-    ):
-        attribute = "identity"  # What did I say the flowers were?
     pointing = any(word.text in ("this", "that") for word in clause)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?
-    if attribute in _OF_PEOPLE and any(word.text == "they" for word in reading.span("subject")):
+    if attribute in people.DOINGS and any(word.text == "they" for word in reading.span("subject")):
         subject = "people"
-    if attribute == "place" and subject == IT and clause[0].text in AUXILIARIES:
-        subject = ""  # Is this the kitchen?
     # "What color is the dog's collar?" needs a dog, but "the lab's backpack" needs no lab.
     having = [word for word in reading.span("owner") if word.classes & {"thing", "person"}]
-    seen = attribute not in ("location", "owner") and owner(reading) not in _UNSEEN
-    seen &= not people.is_a_relative(reading.span("owner"))
+    unseen = owner(reading) in ("", *_POSSESSIVES.values()) or attribute in ("location", "owner")
+    seen = not (unseen or people.is_a_relative(reading.span("owner")))
     text = people.reworded(reading, None if clause == reading.words else clause)
     presumed = [
         noun([word for word in having if word.text != "'s"]) if seen else "",
@@ -174,7 +153,7 @@ def words_of(text: str) -> list[str]:
 
 def takes_yes_or_no(query: Query) -> bool:
     """The tagger files "Are there two lamps?" under `count`, and "Is it mine?" under `owner`."""
-    inverted = not AUXILIARIES.isdisjoint(words_of(query.text)[:1])
+    inverted = not (AUXILIARIES.isdisjoint(words_of(query.text)[:1]) or asks_which(query.text))
     return inverted or query.attribute in ("presence", "state")
 
 
@@ -198,7 +177,12 @@ def key(query: Query) -> tuple[str, ...]:
 
 
 def opens_a_question(word: Word) -> bool:
-    return word.text in _OPENERS or word.text.startswith(("wh", "how"))
+    return word.text in _OPENERS or asks_which(word.text)
+
+
+def asks_which(text: str) -> bool:
+    """Whether it has a word such as "what" or "how"."""
+    return bool(re.search(r"(?i)\b(wh(at|o|om|ose|ich|ere|en|y)|how)s?\b", text))
 
 
 def _asking_clause(reading: Reading) -> list[Word]:
@@ -225,7 +209,7 @@ def _asks_what_is_done(reading: Reading) -> bool:
 
 def _is_doubtful(reading: Reading) -> bool:
     """A noun was left out: the "head" of "What's on the person's head?"."""
-    unclear = reading.clarity < CLEAR  # else "the colour of" has been understood
+    unclear = reading.clarity < LANGUAGE.clear  # else "the colour of" has been understood
     return any(
         (before.text == "the" and unclear) or (before.text in ("'s", "his", "her") and before.tag)
         for before, word in pairwise(reading.words)

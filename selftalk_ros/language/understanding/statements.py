@@ -9,16 +9,13 @@ from itertools import dropwhile, pairwise
 
 from selftalk_ros.core.query import IT, Attribute, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
+from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.language.phrasing.recollections import asking
 from selftalk_ros.language.understanding import people, values
 from selftalk_ros.language.understanding.questions import noun, owner, relation, words_of
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
-LONGEST = 8  # words of a value
-_NEVER_LAST = frozenset(["a", "an", "the", "my", "of", "to", "at", "by", "with", "and"])
 _HOLDS = re.compile(r"\b(contains?|holds?|full of|filled with|ha(s|ve) .+ in (it|them))\b")
-_NAMING = ("identity", "kind")
-_NOT_TAUGHT = ("description", "owner", "time", "change")
 
 
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
@@ -43,9 +40,7 @@ def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
             return Lesson("answer", answer)
     if last.attribute == "count" and any(word.text == "none" for word in reading.words):
         return Lesson("answer", "0")
-    denied = reading.span("denied")
-    thing = noun(denied) if denied and "thing" in values.head(denied).classes else ""
-    return None if act == "yes" else Lesson("wrong", subject=thing)
+    return None if act == "yes" else Lesson("wrong")
 
 
 def is_bare(reading: Reading) -> bool:
@@ -69,14 +64,12 @@ def _with_its_container(reading: Reading) -> Reading:
 def _is_well_formed(reading: Reading) -> bool:
     """A part that is cut off in the middle of a phrase has been misread."""
     value, parts = reading.value, reading.spans("subject", "owner", "value")
-    halved = any(
+    after = [word for word in reading.words if value and word.start > value[-1].start][:1]
+    cut_off = any(span[0].text == "'s" for span in (*parts, after) if span) or any(
         a.tag == "owner" and not b.tag and "label" in b.classes for a, b in pairwise(reading.words)
     )
-    if halved or any(span[0].text == "'s" for span in parts):
-        return False
-    after = [word.text for word in reading.words if value and word.start > value[-1].start][:1]
-    cut_off = after == ["'s"] or (len(value) > 1 and value[-1].text in _NEVER_LAST)
-    return len(value) <= LONGEST and not cut_off and all(word.tag != "denied" for word in value)
+    cut_off |= len(value) > 1 and value[-1].text in nouns.DETERMINERS | {"of", "to", "with", "and"}
+    return len(value) <= LANGUAGE.longest_value and not cut_off
 
 
 def _value(reading: Reading) -> str:
@@ -85,57 +78,41 @@ def _value(reading: Reading) -> str:
     if people.is_person(span) and not values.is_position(span):
         return noun(span)
     said = people.reworded(reading, span)
-    opens = not span or reading.text[: span[0].start].rstrip()[-1:] in ".!?"
-    plain = opens and (said.isupper() or (said[1:].islower() and not any(map(str.isdigit, said))))
-    common = said.istitle() and said.lower() in ontology.current().nouns
-    return said.lower() if plain or common or reading.text.isupper() else said
+    opens = bool(span) and not span[0].start and said[1:].islower()
+    return said.lower() if opens or reading.text.isupper() else said
 
 
 def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
-    span, value = reading.value, _value(reading)
-    if not value:
+    if not _value(reading):
         return None
-    denied = reading.span("denied")
-    taken_for = noun(denied) if denied and "thing" in values.head(denied).classes else ""
+    denied = noun(reading.span("denied")) * _is_a_thing(reading.span("denied"))
     where, ground = _container(reading, subject)
-    if ground and not (last and _has_ground(last, ground)):
+    if ground and not (last and nouns.best_match(ground, last.presumed)):
         return _contents(reading, where, ground)
     subject = "" if ground else subject
     if last and _is_about(subject, last):
-        if mistaken := denied and nouns.best_match(noun(denied), last.presumed):
+        if mistaken := nouns.best_match(denied, last.presumed):
             return _renaming(reading, mistaken)  # It's no table but a desk.
         if answer := _fitting(reading, last):
             return Lesson("answer", answer)
-        if not values.is_position(span) and _is_counted(reading):
-            taken_for = taken_for or subject or last.subject
-    if values.is_position(span):
+        subject = subject or (denied or last.subject) * _is_counted(reading)
+    if values.is_position(reading.value):
         return _fact(reading, subject, last)
     if last and last.attribute == reading.attribute == "count":
         return None  # a number for other things than were counted may be a mishearing
-    return _quality(reading, subject) or _renaming(
-        reading, _known_as(subject) or taken_for or subject
-    )
+    return _quality(reading, subject) or _renaming(reading, _known_as(subject) or denied or subject)
 
 
 def _container(reading: Reading, subject: str) -> tuple[str, str]:
     """The relation and the thing of "that is oil in the jug", or of "the jug is full of oil"."""
-    before = [word for word in reading.words if word.start < reading.value[0].start]
-    if _HOLDS.search(" ".join(word.text for word in reading.words)) and _is_a_thing(reading.value):
-        return "in", _known_as(subject or noun([e for e in before if "thing" in e.classes]))
+    if _HOLDS.search(reading.text.lower()) and _is_a_thing(reading.value):
+        return "in", _known_as(subject)
     return relation(reading), "" if subject else _known_as(noun(reading.span("ground")))
-
-
-def _has_ground(last: Query, ground: str) -> bool:
-    """Whether a statement that names this place may answer the last question."""
-    named = (last.ground, last.subject, *last.presumed)
-    same = any(nouns.same_thing(ground, e) or nouns.same_thing(e, ground) for e in named)
-    return same or not (last.ground or _known_as(last.subject))
 
 
 def _contents(reading: Reading, where: str, ground: str) -> Lesson | None:
     """What is in a thing answers a question of its own. What is on it may be one of many."""
-    one_more = where != "in" and reading.words[0].text.startswith("there")
-    if one_more or not where or nouns.is_room(ground) or not _is_a_thing(reading.value):
+    if where != "in" or nouns.is_room(ground) or not _is_a_thing(reading.value):
         return None
     query = Query(f"What is {where} the {ground}?", "identity", "", where, ground, (ground,))
     return Lesson("answer", _value(reading), query=query)
@@ -145,31 +122,15 @@ def _quality(reading: Reading, subject: str) -> Lesson | None:
     """ "The desk is oak" answers a question of its own, and so does "there are six chairs"."""
     if not (_known_as(subject) and _is_a_thing(reading.span("subject"))) or _is_counted(reading):
         return None
-    for attribute in ("color", "material"):
-        if values.fits(attribute, reading.value) or _is_said_to_be(attribute, reading):
-            return Lesson("answer", _value(reading), query=asking(attribute, subject))
+    made_of = re.search(r"\bmade (of|from)\b", reading.text)
+    color = not made_of and values.fits("color", reading.value)
+    if color or made_of or values.fits("material", reading.value):
+        query = asking("color" if color else "material", subject)
+        return Lesson("answer", _value(reading), query=query)
     count = numbers.number(reading.said(reading.value), vague=False)
-    if count is None or reading.attribute != "count" or not nouns.is_plural(subject):
+    if count is None or not nouns.is_plural(subject) or reading.span("ground"):
         return None
-    ground = noun(reading.span("ground"))
-    place = f"{relation(reading)} the {ground}" if ground else "there"
-    presumed = (ground,) * bool(ground)
-    asked = Query(
-        f"How many {subject} are {place}?", "count", subject, relation(reading), ground, presumed
-    )
-    return Lesson("answer", str(count), query=asked)
-
-
-def _is_said_to_be(attribute: Attribute, reading: Reading) -> bool:
-    """A new word is a material after "made of", and before "not glass"."""
-    if attribute in ("color", "material") and (denied := reading.span("denied")):
-        return (
-            values.fits(attribute, denied)
-            and not values.is_position(reading.value)
-            and not _is_counted(reading)
-        )
-    before = reading.text[: reading.value[0].start].lower()
-    return attribute == "material" and before.endswith(("made of ", "made from "))
+    return Lesson("answer", str(count), query=asking("count", subject))
 
 
 def _fitting(reading: Reading, last: Query) -> str:
@@ -178,42 +139,38 @@ def _fitting(reading: Reading, last: Query) -> str:
     if attribute in values.YES_OR_NO:
         return _agrees(span, last)
     if attribute == "count":
-        words = [word for word in reading.words if word.tag != "denied"]
-        things = [word for word in words if "thing" in word.classes]
-        count = numbers.number(
-            " ".join(w.text for w in words if w in span or "number" in w.classes)
-        )
-        count = numbers.number(reading.said(span)) if count is None else count
-        about = _is_about(noun(things), last)
-        return str(count) if count is not None and about else ""
+        things = [e for e in reading.words if "thing" in e.classes and e.tag != "denied"]
+        count = numbers.number(reading.said(span))
+        return str(count) if count is not None and _is_about(noun(things), last) else ""
     if attribute == "location" and not values.is_position(span):
         ending = last.text.rstrip(" ?").rpartition(" ")[2]
         if ending in nouns.PREPOSITIONS and _is_counted(reading):  # What is it lying on?
             return f"{ending} the {_value(reading)}"
-        fits = is_bare(reading) and values.fits(attribute, span)
-    elif (attribute in _NAMING and _is_used_as_a_noun(reading)) or _is_said_to_be(
-        attribute, reading
-    ):
-        fits = True
-    else:
-        fits = values.fits(attribute, span) and attribute not in _NOT_TAUGHT
-    return _value(reading) if fits else ""
+        return _value(reading) * (is_bare(reading) and values.fits(attribute, span))
+    fits = values.fits(attribute, span) or _is_used_as(attribute, reading)
+    return _value(reading) * (fits and attribute not in ("description", "owner", "time", "change"))
 
 
-def _is_used_as_a_noun(reading: Reading) -> bool:
-    """Whether the sentence shows the value to be a thing, where its words alone do not.
+def _is_used_as(attribute: Attribute, reading: Reading) -> bool:
+    """Whether the sentence shows the value to be of that kind, where its words alone do not.
 
-    "They're limes" names no colour, and "it's a soldering iron" no material.
+    "They're limes" names no colour, and "it's cork" no thing. A new word may be of any kind.
     """
-    span = reading.value
-    classes = values.head(span).classes
-    if is_bare(reading) or values.is_position(span) or classes & {"number", "part", "trait"}:
+    span, denied = reading.value, reading.span("denied")
+    classes = values.head(span).classes - {"name"}
+    if is_bare(reading) or values.is_position(span):
         return False
-    if (denied := reading.span("denied")) and _is_a_thing(denied):
+    if attribute in ("color", "material"):
+        plain = len(span) == 1 and not any(e.text in nouns.DETERMINERS for e in reading.words)
+        new = not classes or (attribute == "material" and classes == {"thing"})
+        return plain and (values.fits(attribute, denied) if denied else new)
+    if attribute not in values.OPEN:
+        return False
+    if _is_a_thing(denied):
         return True  # It's chai, not coffee.
-    if "color" in classes:
-        return nouns.is_plural(noun(span))
-    return _is_counted(reading) or classes <= {"name"}
+    if classes & {"color", "number", "part", "trait"}:
+        return nouns.is_plural(noun(reading.value))
+    return _is_counted(reading) or not classes
 
 
 def _is_counted(reading: Reading) -> bool:
@@ -227,8 +184,6 @@ def _is_about(subject: str, last: Query) -> bool:
     """Whether a statement about `subject` may answer the last question."""
     if not subject or subject == IT or nouns.is_abstract(subject):
         return True
-    if last.subject == IT or (not last.subject and last.attribute not in _NAMING):
-        return last.attribute != "location"
     return nouns.same_thing(subject, last.subject) or nouns.same_thing(last.subject, subject)
 
 
@@ -243,9 +198,7 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
     asked = words_of(last.text)
     if last.attribute == "presence":
         return "yes" if not denied and nouns.same_thing(last.subject, noun(span)) else ""
-    if (
-        last.ground and last.relation in asked
-    ):  # in "Is the lamp on the desk lit?", "on" is no state
+    if last.ground and last.relation in asked:  # the "on" of "the lamp on the desk" is no state
         asked.remove(last.relation)
     if nouns.concept(said) in set(map(nouns.concept, asked)) - {nouns.concept(last.subject)}:
         return "no" if denied else "yes"
@@ -260,13 +213,11 @@ def _agrees(span: Sequence[Word], last: Query, denied: bool = False) -> str:
 def _renaming(reading: Reading, subject: str) -> Lesson | None:
     """ "No, it's a plate" says what a thing is, whatever was asked about it."""
     span = reading.value
-    a_thing = "thing" in values.head(span).classes and (
-        _is_counted(reading) or bool(_described(subject))
-    )
-    a_thing |= bool(_known_as(subject)) and not values.head(span).classes and _is_counted(reading)
+    classes, counted = values.head(span).classes, _is_counted(reading)
+    a_thing = counted or bool(_described(subject)) if "thing" in classes else False
+    a_thing |= bool(_known_as(subject)) and counted and not classes
     another = any(word.text in ("there", "theres") for word in reading.words)  # There is a cat.
-    another |= bool(_HOLDS.search(reading.text.lower()))
-    if not a_thing or another or is_bare(reading) or values.is_position(span):
+    if not a_thing or another or is_bare(reading) or _HOLDS.search(reading.text.lower()):
         return None
     if subject in ("person", "people") or nouns.concept(subject) == nouns.concept(noun(span)):
         return None
@@ -275,13 +226,12 @@ def _renaming(reading: Reading, subject: str) -> Lesson | None:
 
 def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     whose, value, subject = owner(reading), _value(reading), _described(subject)
-    asked = last is not None and last.attribute in (*_NAMING, "owner")
+    asked = last is not None and last.attribute in (*values.OPEN, "owner")
     if subject in ("person", "people") or (is_bare(reading) and not asked):
         return None
-    if any(a.tag == "value" and b.text in ("one", "ones") for a, b in pairwise(reading.words)):
-        return None  # "It's the striped one" picks a thing out, and names none.
     picked = any(
-        a.text == "one" and b.text in nouns.PREPOSITIONS for a, b in pairwise(reading.words)
+        (a.tag == "value" and b.text == "one") or (a.text == "one" and b.text in nouns.PREPOSITIONS)
+        for a, b in pairwise(reading.words)
     )
     if picked and not subject:
         return None  # "The one by the window" is not what was last spoken of.
@@ -289,36 +239,23 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     goes_on = owned and any(word.tag and word.start > owned[-1].start for word in reading.words)
     if goes_on and people.is_a_relative(owned) and not owned[-1].text.endswith("s"):
         return None  # That's my sister Ada.
-    if value and subject and "room" in values.head(reading.value).classes:
-        return None  # where the thing belongs, and not its name
     if value in ("person", "people"):  # a teddy bear may be called Professor
         said = reading.said(reading.value)
         return Lesson("name", said, subject) if said.istitle() and " " not in said else None
-    naming = re.search(r"(?i)\b(call|name)", reading.text) or not value.islower()
-    if value and not naming and last and last.attribute == "color" and _is_about(subject, last):
-        return _answer(reading, subject, last)  # She's ginger.
     a_pet = nouns.same_thing("animal", subject) and value.isalpha() and not _is_counted(reading)
     if value and (a_pet or all("name" in word.classes for word in reading.value)):
         return Lesson("name", value.title() if value.islower() else value, subject)
-    if value:
-        fitting = last and last.attribute in ("color", "place") and _fitting(reading, last)
-        if last and not subject and (last.attribute in _NAMING or fitting):
-            return Lesson("answer", value)
-        return Lesson("name", f"{whose} {value}".strip(), subject, whose)
-    if not whose:
-        return None
-    if not subject and last and not _of_people(last):
+    if value and last and not subject and last.attribute in (*values.OPEN, "place"):
+        return Lesson("answer", value)
+    if not (value or subject) and last and last.subject not in ("person", "people"):
         subject = nouns.singular(_known_as(last.subject))
-    return Lesson("name", f"{whose} {subject}".strip(), subject, whose)
+    name = f"{whose} {value or subject}".strip()
+    return Lesson("name", name, subject, whose) if value or whose else None
 
 
 def _is_a_thing(span: Sequence[Word]) -> bool:
-    classes = values.head(span).classes
+    classes = values.head(span).classes if span else frozenset()
     return "thing" in classes and classes.isdisjoint({"person", "name"})
-
-
-def _of_people(query: Query) -> bool:
-    return query.subject in ("person", "people")
 
 
 def _known_as(subject: str) -> str:
@@ -341,9 +278,13 @@ def _absence(subject: str, last: Query | None) -> Lesson | None:
 def _fact(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     """Only where a thing is. What is not known to be a thing may be a person."""
     thing, place, whose = reading.span("subject"), reading.value, owner(reading)
-    if last and last.attribute == "location" and subject in ("", IT) and not _of_people(last):
+    if last and last.attribute == "location" and subject in ("", IT):
         thing, subject, whose = [], last.subject, last.owner  # I've moved them to the shed.
-    if not place or not _known_as(subject) or place[-1].text in ("on", "in", "over"):
+    if (
+        not place
+        or _known_as(subject) in ("", "person", "people")
+        or place[-1].text in nouns.PREPOSITIONS
+    ):
         return None
     if thing and not _is_a_thing(thing):
         return None

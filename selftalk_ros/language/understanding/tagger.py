@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from dataclasses import dataclass
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import get_args
 
@@ -173,9 +173,6 @@ def _reading(text: str, spans: list[tuple[str, int, int]], scores: Sequence[Arra
         Word(*span, TAGS[tag.argmax()], frozenset(CLASSES[i] for i in np.flatnonzero(logits > 0)))
         for span, tag, logits in zip(spans, tags, classes, strict=True)
     ]
-    for at, (before, word) in enumerate(pairwise(words), 1):  # what follows "next to" is a ground
-        if before.tag in RELATIONS and word.tag == "subject":
-            words[at] = replace(word, tag="ground")
     acts = dict(zip(ACTS, (shares / shares.sum()).tolist(), strict=True))
     clarity = float(1 / np.exp(attribute - attribute.max()).sum())
     return Reading(text, words, acts, ATTRIBUTES[attribute.argmax()], clarity)

@@ -44,14 +44,12 @@ def fits(attribute: Attribute, words: Sequence[Word]) -> bool:
     text = " ".join(word.text for word in words)
     if attribute in YES_OR_NO:
         return words[0].text in ("yes", "no")
-    if attribute in ("count", "distance"):
-        return numbers.number(text) is not None or (attribute == "distance" and text[0].isdigit())
+    if attribute == "count":
+        return numbers.number(text) is not None
     if attribute not in _CLASSES:
         return attribute in UNCHECKED and any(map(str.isalnum, text))
     if is_position(words):
         return attribute == "location" or (attribute == "place" and "room" in words[-1].classes)
     if "action" in words[0].classes and attribute == "action":
         return True
-    # The last word of "hand weight" or "lamp shade" is no thing by itself.
-    classes = head(words).classes or words[0].classes
-    return not _CLASSES[attribute].isdisjoint(classes)
+    return not _CLASSES[attribute].isdisjoint(head(words).classes)

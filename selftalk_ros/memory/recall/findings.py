@@ -104,8 +104,6 @@ def _whereabouts(search: Search) -> Result:
         return Result(tuple(events or [gone]), "unsure", things)
     # What was only talked of, the map's other frames did not bear out.
     sure = thing.sure and (not thing.said or all(each.said for each in search.map.things))
-    others = (e for e in _seen_best(things) if e.label == thing.label and search.found[e] == SAME)
-    places = (search.where(each) for each in others if each.present and not each.said)
     now, way = search.map.latest, None
     if now and now.pose and now.space and thing.last.pose and now.space == thing.last.space:
         way = bearing(now.pose, thing.position or thing.last.pose.position, now.space.up)
@@ -114,7 +112,6 @@ def _whereabouts(search: Search) -> Result:
         *(thing.as_thing(), where, seen, age(thing.first_ns), sure),
         fit="closest" if search.found[thing] < SAME else "same" if there else "elsewhere",
         bearing=way,
-        another=next((each for each in places if each not in (where, found.Whereabouts())), None),
         in_view=thing.id in search.in_view,
     )
     sure &= finding.fit == "same" and query.attribute in _WHEREABOUTS
@@ -124,7 +121,8 @@ def _whereabouts(search: Search) -> Result:
     if query.attribute not in ("presence", "time"):
         landmark = placement(thing, search.map.get)[1]
         known = way if query.attribute == "distance" else where != found.Whereabouts()
-        sure &= bool(known) and not finding.another and (not landmark or landmark.sure)
+        alone = sum(e.present and not e.said and search.found[e] == SAME for e in things) <= 1
+        sure &= bool(known) and alone and (not landmark or landmark.sure)
     return Result((finding,), "sure" if sure else "unsure", things)
 
 
@@ -133,12 +131,9 @@ def _count(search: Search) -> Result | None:
     kind = [each for each in search.of_its_kind if search.is_there(each) and not each.said]
     if not (things := [each for each in kind if search.found[each] == search.found[kind[0]]]):
         return None
-    there = [each for each in things if each.present]
+    count = sum(each.present for each in things) or len(things)
     noun = search.query.subject if search.found[things[0]] == SAME else things[0].label
-    counted = found.Counted(noun, len(there or things), "", len(things) - len(there), not there)
-    if counted.count > PARAMETERS.exact:
-        counted = replace(counted, bound="about" if all(e.position for e in things) else "at least")
-    return Result((counted,), "unsure", things)
+    return Result((found.Counted(noun, count, count > PARAMETERS.exact),), "unsure", things)
 
 
 def _detail(search: Search) -> Result | None:
@@ -216,9 +211,8 @@ def _people(search: Search) -> Result:
         return detail
     if events:
         came = [each for each in search.lately(events) if each.kind == "appeared"] or events[:1]
-        latest, first = (age(each.last.time_ns) for each in (events[0], came[-1]))
         sure = query.attribute in ("presence", "time") and query.ground == room
-        visited = found.Visited(events[0].room, latest, len(came), first)
+        visited = found.Visited(events[0].room, age(events[0].last.time_ns), len(came))
         return Result((visited,), "sure" if sure else "unsure", came)
     if not room and (handled := [e for e in reversed(search.map.events) if e.by_person]):
         return Result((found.Lacking("face"), search.map.happened(handled[0])), "unsure", handled)
