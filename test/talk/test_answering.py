@@ -178,3 +178,9 @@ def test_a_picture_without_colours_settles_no_question_about_them(question):
     ask = replies(robot, replace(scene_with(robot, SOFA), monochrome=True))
     assert (ask(question).answer, ask(question).utterance) == ("", phrasing.NO_COLORS)
     assert ask("Is the sofa clean?").answer == "yes"
+
+
+@pytest.mark.parametrize(("written", "said"), [("Yes we can", "Yes we can"), ("Nothing.", "")])
+def test_it_reads_what_is_written_though_asked_whether_it_can(written, said):
+    robot = pipeline(scripted({"What is written on the poster?": (written, None)}, ["poster"]))
+    assert replies(robot, scene_with(robot))("can you read the poster").answer == said

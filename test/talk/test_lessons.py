@@ -389,3 +389,25 @@ def test_a_correction_of_a_recollection_of_several_things_names_none(robot):
     robot.see(photo("rocket"), thing("cup", (0.3, 0.3, 0.7, 0.7)))
     robot.says("what did you see today")
     assert robot.turn("No, that's a vase").failure and not robot.taught
+
+
+@pytest.mark.parametrize(
+    ("said", "answers"),
+    [
+        (
+            ["what shape is the sofa", "no, it's oval"],
+            {"what is the shape of the sofa": "oval", "is the sofa round or oval": "oval"},
+        ),
+        (["what is the sofa made of", "no, it's cork"], {"is it a cork sofa": "yes"}),
+        (["what is in the cup", "no, it's cider"], {"is there beer in the cup": "no"}),
+    ],
+)
+def test_a_lesson_of_any_attribute_settles_the_words_of_a_question(robot, said, answers):
+    robot.says(*said)
+    assert {question: robot.answers(question) for question in answers} == answers
+
+
+def test_a_taught_word_that_only_picks_the_thing_out_makes_no_yes(robot):
+    robot.says("what color is the backpack", "no, it's blue")
+    for question in ("is the blue backpack open", "is the blue backpack on the floor"):
+        assert robot.turn(question).exchange.fact.source != "person"

@@ -161,7 +161,7 @@ def _is_used_as(attribute: Attribute, reading: Reading) -> bool:
     if is_bare(reading) or values.is_position(span):
         return False
     if attribute in ("color", "material"):
-        plain = len(span) == 1 and not any(e.text in nouns.DETERMINERS for e in reading.words)
+        plain = len(span) == 1 and _before(reading) not in nouns.DETERMINERS
         new = not classes or (attribute == "material" and classes == {"thing"})
         return plain and (values.fits(attribute, denied) if denied else new)
     if attribute not in values.OPEN:
@@ -176,8 +176,12 @@ def _is_used_as(attribute: Attribute, reading: Reading) -> bool:
 def _is_counted(reading: Reading) -> bool:
     """Whether the value is "a plate" or "plates", and so surely a noun."""
     span = reading.value
-    before = [word.text for word in reading.words if word.start < span[0].start][-1:]
-    return bool({"a", "an"} & {*before, span[0].text}) or nouns.is_plural(noun(span))
+    return bool({"a", "an"} & {_before(reading), span[0].text}) or nouns.is_plural(noun(span))
+
+
+def _before(reading: Reading) -> str:
+    """The word before the value."""
+    return next((a.text for a, b in pairwise(reading.words) if b == reading.value[0]), "")
 
 
 def _is_about(subject: str, last: Query) -> bool:
