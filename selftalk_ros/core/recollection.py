@@ -63,7 +63,6 @@ class Listed:
     kinds: tuple[tuple[Thing, int | None], ...]
     """One of each kind, with their number. None is too many to be sure of."""
     more: bool
-    rooms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class Told:
 
 @dataclass(frozen=True)
 class Visited:
-    """When it last saw someone, of so many visits."""
+    """When it last saw someone, and how often people came."""
 
     room: str
     age: float | None

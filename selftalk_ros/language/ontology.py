@@ -28,6 +28,7 @@ class Ontology:
         self.uncountable, self.plural = words("uncountable"), words("plural")
         self.activities = vocabulary.activities
         self.opposites = {state: others for state, *others in lines["opposites"]}
+        self.states = words("opposites")
         self.synonyms = {name: line[0] for line in lines["synonyms"] for name in line}
         """Each name with the one that stands for it."""
         self.kinds: dict[str, list[str]] = {}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from selftalk_ros.core.query import IT, NOTHING, Lesson, Query
 from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.understanding import key, load_parser
@@ -34,7 +36,8 @@ def answer(lesson: Lesson, query: Query, same_thing: bool) -> str | None:
     if query.attribute == "location" and taught.attribute in _NAMING and taught.relation:
         sought = taught.ground and not query.ground and nouns.recalls(query.subject, lesson.value)
         return f"{taught.relation} the {taught.ground}" if sought else None
-    if about and query.attribute == "identity" and query.subject and not query.relation:
+    relates = query.relation or query.text.rstrip("? ").rpartition(" ")[2] in nouns.PREPOSITIONS
+    if about and query.attribute == "identity" and query.subject and not relates:
         return _name(lesson, query)
     if about and lesson.missing and lesson.value == "no" and query.attribute == "count":
         return "0"
@@ -62,7 +65,7 @@ def lasts(lesson: Lesson) -> bool:
 
 def asked_words(query: Query) -> tuple[str, ...]:
     """What a question that takes yes or no asks of its subject: "blue", or "red or blue"."""
-    if query.attribute not in ("state", "other", "hidden") or query.ground:
+    if query.attribute not in ("state", "other", "hidden"):
         return ()
     return tuple(each for each in key(query)[4:] if each not in ("was", "were"))
 
@@ -103,9 +106,14 @@ def _is_at_its_place(lesson: Lesson, query: Query) -> bool:
     if looks and looks <= set(taught.subject.split()):  # the big metal thing
         return True
     if takes_yes_or_no(query) and not query.ground:  # Is that broccoli? Is the jug empty?
-        pointing = words_of(query.text)[1:2] in (["it"], ["this"], ["that"], ["these"], ["those"])
-        return pointing or nouns.recalls(query.subject, taught.ground)
+        said = words_of(" ".join([lesson.value, *lesson.mistaken]))
+        meant = query.subject in ("", IT) or not set(query.subject.split()).isdisjoint(said)
+        return (meant and _points(query)) or nouns.recalls(query.subject, taught.ground)
     return query.relation in (taught.relation, "") and _same_ground(lesson, query)
+
+
+def _points(query: Query) -> bool:
+    return bool(re.match(r"(?i)\w+ (it|this|that|these|those|they)\b", query.text))
 
 
 def _asks_the_same(lesson: Lesson, query: Query, about: bool) -> bool:
@@ -154,21 +162,24 @@ def _verdict(lesson: Lesson, query: Query) -> str | None:
             return lesson.value if query.attribute == "location" else None
         places = map(nouns.concept, (*nouns.in_place(lesson.value), *words_of(lesson.value)))
         return "yes" if nouns.concept(query.ground) in places else "no"
-    if query.ground and query.attribute == "presence" and not _same_ground(lesson, query):
+    there = query.relation in (taught.relation, "") and _same_ground(lesson, query)
+    if query.ground and query.attribute == "presence" and not there:
         return None
-    known = words_of(f"{taught.subject} {taught.ground} {lesson.subject}") * bool(query.subject)
-    words = asked_words(query) or [e for e in words_of(query.text) if e not in (*known, "?")]
+    known = words_of(f"{taught.subject} {taught.ground} {lesson.subject} ?")
+    predicate = _points(query) and query.text.rstrip("? ").endswith(query.subject)
+    known += query.subject.split()[-1:] * (query.attribute != "presence" and not predicate)
+    words = [e for e in asked_words(query) or words_of(query.text) if e not in known]
     truths = {word: truth for word in words if (truth := _truth(lesson, word, query)) is not None}
     if not truths or (asked_words(query) and words[-1] not in truths and "or" not in words):
         return None
     if "or" in words:
         state = lesson.value in ("yes", "no")
         return next((e for e in truths if truths[e]), None) if state else lesson.value
-    if list(truths.values())[-1]:
+    if all(truths.values()):
         return "yes"
     # Whether navy is blue, it leaves to the person.
     vague = taught.attribute == "color" and nouns.COLORS.isdisjoint(lesson.value.split())
-    return lesson.value if vague else "no"
+    return lesson.value if vague and not set(truths) & set(lesson.mistaken) else "no"
 
 
 def _truth(lesson: Lesson, word: str, query: Query) -> bool | None:
@@ -190,17 +201,19 @@ def _truth(lesson: Lesson, word: str, query: Query) -> bool | None:
     said = {*words_of(value), *nouns.canonical(value).split()} - nouns.PREPOSITIONS
     if not said.isdisjoint([word, nouns.concept(word), word.removesuffix("en")]):  # "wooden"
         return True
+    if nouns.concept(word) in map(nouns.concept, " ".join(lesson.mistaken).split()):
+        return False
     if taught.attribute in ("color", "material", "place"):
         return False if load_parser().fits(taught, word) else None
-    if nouns.concept(word) in map(nouns.concept, lesson.mistaken):
-        return False
     if nouns.is_name(value):
         return False if query.attribute == "identity" and f" {word.title()}" in query.text else None
-    # What is filled with tea is not empty and has no wine in it, though it may have a spoon.
-    stuff = word == query.subject and not nouns.is_plural(word) and not nouns.is_abstract(word)
-    stuff = stuff and nouns.DETERMINERS.difference(["any"]).isdisjoint(words_of(query.text)[:3])
-    return (
-        False
-        if taught.relation == "in" and value != NOTHING and (stuff or word == "empty")
-        else None
-    )
+    filled = taught.relation == "in" and value != NOTHING
+    return False if filled and (word == "empty" or _is_stuff(word, query)) else None
+
+
+def _is_stuff(word: str, query: Query) -> bool:
+    """What is filled with tea has no wine in it, though it may have a spoon."""
+    counted = nouns.is_plural(word) or re.search(r"(?i)\b(an?|my)\b", query.text)
+    named = word == query.subject and not query.text.lower().startswith("is the ")
+    named |= word in asked_words(query) and load_parser().is_a_thing(word)
+    return named and not (counted or nouns.is_abstract(word))

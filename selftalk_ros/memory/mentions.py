@@ -46,7 +46,7 @@ def mistaken(wrong: Exchange, right: Exchange, behind: Sequence[Lesson]) -> list
     """
     kept = {*sighted(right), *(wrong.query.presumed if wrong.query else ())}
     said = wrong.fact.named if wrong.fact else ()
-    if wrong.fact and wrong.fact.attribute in ("kind", "other"):
+    if wrong.fact and wrong.fact.attribute in ("kind", "other", "color", "material"):
         said = nouns.items(wrong.fact.value)
     alone = said * (len(said) == 1)
     named = (

@@ -51,7 +51,9 @@ class Interpreter:
         owned = meaning.lesson and meaning.lesson.owner  # It's Omar's, he left it here.
         if meaning.query or meaning.kind == "watch" or (pet and personal and not owned):
             clearer = self._parser.understand(plainer, query)
-            if clearer.query or clearer.watch or (pet and personal and clearer.kind != "note"):
+            declined = meaning.query and meaning.query.attribute == "personal"
+            told = (pet and personal and clearer.kind != "note") or (declined and clearer.lesson)
+            if clearer.query or clearer.watch or told:
                 meaning = clearer
         lesson = meaning.lesson
         if lesson and personal and nouns.is_name(lesson.value) and not (pet or lesson.subject):
@@ -134,6 +136,7 @@ def _with_nouns(text: str, last: Context) -> str:
         if nouns.is_plural(about.noun) or _is_alone(last):
             many = "animals" if about.is_an_animal else nouns.plural(about.noun)
             meant |= dict.fromkeys(("they", "them"), f"the {many}")
+            text = re.sub(r"(?i)\bthey['’]?re\b", "they are", text)
     if pet := _pet(last):
         meant |= dict.fromkeys(("he", "she", "him", "her"), f"the {pet}")
         meant["his"] = f"the {pet}'s"

@@ -105,7 +105,7 @@ def test_it_answers_from_the_map(flat, question, reply, certainty):
         ("was there a backpack on the table", "Not on the table, that I remember."),
         ("what was the sofa made of", "I don't remember that."),
         ("who took the sofa", "I didn't see anything happen to it."),
-        ("what did you see today", "I was in the "),
+        ("what did you see today", "I saw "),
     ],
 )
 def test_it_is_not_sure_of_what_it_did_not_see(flat, question, words):

@@ -230,3 +230,8 @@ def test_a_kind_of_thing_is_listed(robot):
 def test_a_watch_is_read_back_in_plain_english(robot):
     said = robot.says("tell me if someone opens the fridge")
     assert said.endswith(("when someone is opening the fridge.", "when the fridge is open."))
+
+
+def test_they_in_a_correction_are_the_things_just_spoken_of(robot):
+    robot.says("what colour are the chairs", "I'd say they're tan.")
+    assert robot.taught == ["tan"]

@@ -398,13 +398,33 @@ def test_a_correction_of_a_recollection_of_several_things_names_none(robot):
             ["what shape is the sofa", "no, it's oval"],
             {"what is the shape of the sofa": "oval", "is the sofa round or oval": "oval"},
         ),
-        (["what is the sofa made of", "no, it's cork"], {"is it a cork sofa": "yes"}),
-        (["what is in the cup", "no, it's cider"], {"is there beer in the cup": "no"}),
+        (["what is the sofa made of", "no, it's velvet"], {"is it a velvet sofa": "yes"}),
+        (["what is in the cup", "no, it's cider"], {"does the cup contain beer": "no"}),
     ],
 )
 def test_a_lesson_of_any_attribute_settles_the_words_of_a_question(robot, said, answers):
     robot.says(*said)
     assert {question: robot.answers(question) for question in answers} == answers
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("is the spoon in the cup dirty", "is the spoon under the cup"),
+        *("is the spoon mine", "is this backpack empty"),
+    ],
+)
+def test_a_lesson_settles_nothing_else_about_what_it_names(robot, question):
+    robot.says("what is in the cup", "no, it's a spoon")
+    assert robot.turn(question).exchange.fact.source != "person"
+
+
+def test_a_pet_is_named_by_a_common_noun_and_not_by_its_colour(robot):
+    robot.see(photo("chelsea"), thing("cat", (0.1, 0.1, 0.9, 0.9)))
+    robot.says("We call the cat Pudding.", "what color is the cat", "She's ginger.")
+    assert robot.answers("what is the cat called") == "Pudding"
+    assert robot.answers("what color is she") == "ginger"
+    assert robot.answers("what's she lying next to") != "Pudding"
 
 
 def test_a_taught_word_that_only_picks_the_thing_out_makes_no_yes(robot):

@@ -176,8 +176,7 @@ def _worded(query: Query, finding: found.Finding) -> tuple[str, ...]:
             return finding.events[0].activity if query.attribute == "action" else said, said
         case found.Listed():
             listed = _joined([*(_several(*each) for each in finding.kinds), "more" * finding.more])
-            rooms = _joined([f"the {room}" for room in finding.rooms])
-            return listed, f"{_place(query)} I saw {listed}", rooms and f"I was in {rooms}"
+            return listed, f"{_place(query)} I saw {listed}"
         case found.Counted(noun, count, rough):
             counted = f"{'about ' * rough}{_counted(count, noun)}"
             return str(count), f"I counted {counted} {_place(query)}"

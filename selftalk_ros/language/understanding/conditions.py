@@ -60,11 +60,9 @@ def _predicate(reading: Reading) -> str:
     if not (span := reading.value):
         return ""
     first, *rest = people.reworded(reading, span).lower().removesuffix(" the").split()
-    opposites = ontology.current().opposites
-    states = [each for one, others in opposites.items() for each in (one, *others)]
     stem = first.removesuffix("s")
-    if not rest and (state := next((e for e in states if e in (first, stem, f"{stem}d")), None)):
-        return state
+    if not rest and (states := ontology.current().states & {first, stem, f"{stem}d"}):
+        return min(states)
     if "action" in span[0].classes and not first.endswith("ing"):
         first = first if first in nouns.PREPOSITIONS else ENGLISH.present_participle(first)
         first = re.sub(r"(?<=\w\w)(en|er|it)(?:n|r|t)ing$", r"\1ing", first)  # not "openning"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from selftalk_ros.core.caching import BatchCache
@@ -170,10 +170,9 @@ def _is_named(reading: Reading) -> bool:
 
 def _query(reading: Reading) -> Query:
     query = questions.query(reading, past=reading.likeliest(ASKING[:2]) == "recall")
-    if reading.likeliest() in TEACHING and (
-        thing := query.subject or questions.noun(reading.value)
-    ):
-        return questions.search_for(query, thing)
+    thing = query.subject or questions.noun(reading.value)
+    if thing and reading.likeliest() in TEACHING and statements.is_bare(reading):  # "my mug"
+        return replace(query, attribute="location", subject=thing, presumed=(thing,), past=False)
     return query
 
 

@@ -82,7 +82,7 @@ def query(reading: Reading, past: bool) -> Query:
     if reading.attribute == "personal" and not (of_someone or reading.words[0].text == "who"):
         reading = replace(reading, attribute="other")
         subject = subject or IT  # which may yet turn out to be a person
-    if reading.attribute == "other" and _asks_what_is_done(reading):
+    if reading.attribute in ("other", "kind") and _asks_what_is_done(reading):
         reading = replace(reading, attribute="involving")
     if people.is_prying(reading):
         return personal(reading)
@@ -90,6 +90,8 @@ def query(reading: Reading, past: bool) -> Query:
     attribute = "other" if doubtful and attribute == "description" else attribute
     if any(word.text == "or" for word in clause) and not past:  # which takes no yes or no
         attribute = {"activity": "action", "state": "other"}.get(attribute, attribute)
+    if attribute == "presence" and subject and not (past or ground) and _names_more(clause):
+        attribute = "state"  # that there are flowers is no yes to "Are the flowers tulips?"
     pointing = any(word.text in ("this", "that") for word in clause)
     if pointing and not ground and " " not in subject and nouns.is_abstract(subject):
         subject = IT  # What is this thing?
@@ -157,11 +159,6 @@ def takes_yes_or_no(query: Query) -> bool:
     return inverted or query.attribute in ("presence", "state")
 
 
-def search_for(query: Query, thing: str) -> Query:
-    """A bare "my mug" asks where it is."""
-    return replace(query, attribute="location", subject=thing, presumed=(thing,), past=False)
-
-
 def key(query: Query) -> tuple[str, ...]:
     """Equal for two wordings of one question. Whose thing it is, and the tense, do not count."""
     attribute, subject = query.attribute, nouns.canonical(query.subject)
@@ -205,6 +202,13 @@ def _asks_what_is_done(reading: Reading) -> bool:
         for a, b in pairwise(reading.words)
     )
     return doing and reading.words[0].text in ("what", "which")
+
+
+def _names_more(clause: Sequence[Word]) -> bool:
+    """Whether a thing with no part of its own is said of "the" subject."""
+    definite = any(a.text == "the" and b.tag == "subject" for a, b in pairwise(clause))
+    last = next(word for word in reversed(clause) if word.text != "?")
+    return definite and not last.tag and "thing" in last.classes
 
 
 def _is_doubtful(reading: Reading) -> bool:

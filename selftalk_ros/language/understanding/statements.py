@@ -20,7 +20,7 @@ _HOLDS = re.compile(r"\b(contains?|holds?|full of|filled with|ha(s|ve) .+ in (it
 
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
     """None if it teaches nothing that fits."""
-    reading = _with_its_container(reading)
+    reading = _with_its_name(reading) if act == "name" else _with_its_container(reading)
     subject = noun(reading.span("subject"))
     if not _is_well_formed(reading):
         return None
@@ -35,8 +35,10 @@ def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
     if last is None:
         return Lesson("wrong") if act == "wrong" else None
     if last.attribute in values.YES_OR_NO:
-        answer = act if act != "wrong" else _agrees(reading.span("denied"), last, denied=True)
-        if answer:
+        denied = any(word.text in ("not", "'t") or word.tag == "denied" for word in reading.words)
+        ending = [word for word in reading.words[-1:] if word.text in ontology.current().states]
+        state = reading.span("denied") or ending  # "it's off" may pass for "wrong"
+        if answer := act if act != "wrong" else _agrees(state, last, denied):
             return Lesson("answer", answer)
     if last.attribute == "count" and any(word.text == "none" for word in reading.words):
         return Lesson("answer", "0")
@@ -49,6 +51,15 @@ def is_bare(reading: Reading) -> bool:
         word.tag in ("value", "subject", "owner") or word.text in nouns.DETERMINERS
         for word in reading.words
     ) and not (reading.value and reading.span("subject"))
+
+
+def _with_its_name(reading: Reading) -> Reading:
+    """The "Pudding" of "we call the cat Pudding" is the value, though it is a thing's word too."""
+    *words, last = reading.words
+    capital = reading.said([last]).istitle() and last.tag == "subject"
+    if reading.value or not (capital and words and words[-1].tag == "subject"):
+        return reading
+    return replace(reading, words=[*words, replace(last, tag="value", classes=frozenset(["name"]))])
 
 
 def _with_its_container(reading: Reading) -> Reading:
@@ -154,7 +165,7 @@ def _fitting(reading: Reading, last: Query) -> str:
 def _is_used_as(attribute: Attribute, reading: Reading) -> bool:
     """Whether the sentence shows the value to be of that kind, where its words alone do not.
 
-    "They're limes" names no colour, and "it's cork" no thing. A new word may be of any kind.
+    "They're limes" names no colour. A new word may be of any kind.
     """
     span, denied = reading.value, reading.span("denied")
     classes = values.head(span).classes - {"name"}
@@ -162,7 +173,7 @@ def _is_used_as(attribute: Attribute, reading: Reading) -> bool:
         return False
     if attribute in ("color", "material"):
         plain = len(span) == 1 and _before(reading) not in nouns.DETERMINERS
-        new = not classes or (attribute == "material" and classes == {"thing"})
+        new = not (classes or _is_counted(reading))
         return plain and (values.fits(attribute, denied) if denied else new)
     if attribute not in values.OPEN:
         return False
@@ -246,6 +257,9 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     if value in ("person", "people"):  # a teddy bear may be called Professor
         said = reading.said(reading.value)
         return Lesson("name", said, subject) if said.istitle() and " " not in said else None
+    naming = whose or re.search(r"(?i)\b(call|name)", reading.text) or not value.islower()
+    if not naming and last and last.attribute == "color" and _is_about(subject, last):
+        return _answer(reading, subject, last)  # She's ginger.
     a_pet = nouns.same_thing("animal", subject) and value.isalpha() and not _is_counted(reading)
     if value and (a_pet or all("name" in word.classes for word in reading.value)):
         return Lesson("name", value.title() if value.islower() else value, subject)

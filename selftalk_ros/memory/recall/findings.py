@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -164,9 +163,7 @@ def _contents(search: Search) -> Result:
         things = search.lately(_seen_best(search.map.remembered))
     if not things:
         return Result((found.Lacking("contents"),), "absent")
-    rooms = Counter(filter(None, map(search.map.room, () if search.query.ground else things)))
-    most = tuple(room for room, _ in rooms.most_common(PARAMETERS.most_kinds))
-    when, listed = things[0].last.time_ns, replace(_listed(things), rooms=most)
+    when, listed = things[0].last.time_ns, _listed(things)
     old = (age(when) or 0) > PARAMETERS.lately or when not in search.map.span
     return Result((listed, found.Dated(age(when))) if old else (listed,), "unsure", things)
 
