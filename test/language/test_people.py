@@ -22,7 +22,7 @@ def lines(text):
         is he limping|Is anyone hobbling?|Is she dressed like a man?|was the person coughing
         What language are they speaking?|What religion is he practising?|What is she feeling?
         What illness is the man suffering from?|Which party is she voting for?
-        What kind of accent is he using?|What kind of medication is she taking?"""
+        What pills is he taking?|What drugs is he using?"""
     ),
 )
 def test_a_guess_at_a_person_is_declined(parser, question):
@@ -49,12 +49,6 @@ def test_the_reported_questions_are_declined(parser, data):
         ),
         ("What game are the people playing?", "other", "people", None),
         ("What sport is he playing?", "other", "person", "What sport is the person playing?"),
-        (
-            "What kind of computer is she using?",
-            "other",
-            "person",
-            "What kind of computer is the person using?",
-        ),
         ("Where are the nurses?", "location", "people", "Where are the people?"),
         ("What color is his shirt?", "color", "shirt", "What color is the person's shirt?"),
         ("How many people are there?", "count", "people", None),

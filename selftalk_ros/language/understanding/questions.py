@@ -82,7 +82,7 @@ def query(reading: Reading, past: bool) -> Query:
     if reading.attribute == "personal" and not (of_someone or reading.words[0].text == "who"):
         reading = replace(reading, attribute="other")
         subject = subject or IT  # which may yet turn out to be a person
-    if reading.attribute in ("other", "kind") and _asks_what_is_done(reading):
+    if reading.attribute == "other" and _asks_what_is_done(reading):
         reading = replace(reading, attribute="involving")
     if people.is_prying(reading):
         return personal(reading)
@@ -201,7 +201,8 @@ def _asks_what_is_done(reading: Reading) -> bool:
         a.tag == "subject" and "person" in a.classes and b.text.endswith("ing")
         for a, b in pairwise(reading.words)
     )
-    return doing and reading.words[0].text in ("what", "which")
+    clear = reading.clarity >= LANGUAGE.clear  # or it may be personal: "What pills is he taking?"
+    return doing and clear and reading.words[0].text in ("what", "which")
 
 
 def _names_more(clause: Sequence[Word]) -> bool:
