@@ -16,29 +16,7 @@ from selftalk_ros.core.scene import Event, Thing
 from selftalk_ros.models.vocabulary import ON_FLOOR, Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.crops import Crop
-
-
-@dataclass(frozen=True)
-class Acting:
-    """Shares are the embedder's, and times are in seconds."""
-
-    likely: float = 0.5
-    """The share from which the checker is asked about one look."""
-    plain: float = 0.7
-    """The share from which the checker's yes bears an activity out."""
-    unsure: float = -1.0
-    """The checker's log-odds that are enough for someone who is so plainly on the floor."""
-    lying: float = 1.5
-    """For so long, someone must be seen on the floor."""
-    retry: float = 0.5
-    pause: float = 8.0
-    """The shortest and the longest before the checker is asked again about what it refused."""
-    doing_again: float = 120.0
-    lying_again: float = 20.0
-    """What has stopped for so long is news again."""
-
-
-ACTING = Acting()
+from selftalk_ros.perception.parameters import VISITING
 
 
 @dataclass
@@ -54,7 +32,7 @@ class _Spell:
     def may_ask(self, now: float) -> bool:
         """Each refusal holds for longer."""
         if may := now >= self.ripe and not self.told:
-            self.ripe = now + min(max(now - self.since, ACTING.retry), ACTING.pause)
+            self.ripe = now + min(max(now - self.since, VISITING.retry), VISITING.pause)
         return may
 
 
@@ -94,7 +72,7 @@ class Activities:
                 if look := self._look(thing, crop(thing.box), thing in people):
                     looks[look.what] = max(look, looks.get(look.what, look), key=lambda e: e.share)
         for what, spell in list(self._spells.items()):
-            again = ACTING.lying_again * spell.told if what == ON_FLOOR else ACTING.doing_again
+            again = VISITING.lying_again * spell.told if what == ON_FLOOR else VISITING.doing_again
             spell.stopped = spell.stopped if what in looks else min(spell.stopped, now)
             if now - spell.stopped >= again:
                 del self._spells[what]
@@ -117,14 +95,14 @@ class Activities:
         return None
 
     def _of_floor(self, now: float, look: _Look) -> Event | None:
-        spell = self._spells.setdefault(ON_FLOOR, _Spell(now, now + ACTING.lying))
-        if now < spell.since + ACTING.lying:
+        spell = self._spells.setdefault(ON_FLOOR, _Spell(now, now + VISITING.lying))
+        if now < spell.since + VISITING.lying:
             self.due = min(self.due, spell.ripe)
         if not spell.may_ask(now):
             return None
-        plain, question = look.share >= ACTING.plain, f"Is the person {ON_FLOOR}?"
+        plain, question = look.share >= VISITING.plain, f"Is the person {ON_FLOOR}?"
         least = (
-            ACTING.unsure
+            VISITING.unsure
             if plain
             else max(0, look.crop.odds("Is the person sitting on the floor?"))
         )
@@ -135,21 +113,20 @@ class Activities:
     def _of_activity(self, now: float, look: _Look) -> Event | None:
         spell = self._spells.setdefault(look.what, _Spell(now, now))
         twice = look.what in self._just_seen
-        if asks := (twice or look.share >= ACTING.likely) and spell.may_ask(now):
-            plain = twice and look.share >= ACTING.plain
+        if asks := (twice or look.share >= VISITING.likely) and spell.may_ask(now):
+            plain = twice and look.share >= VISITING.plain
             spell.told = self._is_named(look) or (
                 plain and look.crop.affirms(f"Is the person {look.what}?")
             )
         if not (twice or spell.told):
-            self.due = min(self.due, now + ACTING.retry)
+            self.due = min(self.due, now + VISITING.retry)
         return (
             Event("activity", look.thing, now, activity=look.what) if asks and spell.told else None
         )
 
     def _is_named(self, look: _Look) -> bool:
         """By words that fit nothing else: one that fits several, such as "cleaning", is a guess."""
-        crop = max((look.crop.upper, look.crop), key=lambda each: each.postures[look.what])
-        words = set(crop.answer("What is the person doing?").lower().split())
+        words = set(look.crop.answer("What is the person doing?").lower().split())
         doings = self._vocabulary.doings.items()
         return [k for k, each in doings if any(words <= {*e.split()} for e in each)] == [look.what]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -12,27 +11,9 @@ import numpy as np
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.perception import boxes
-from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
+from selftalk_ros.perception.boxes import FRAME, Array
+from selftalk_ros.perception.parameters import ALIGNING, OVERLAP
 from selftalk_ros.perception.thumbnail import NEIGHBOURS, Thumbnail, strongest
-
-
-@dataclass(frozen=True)
-class Aligning:
-    contrast: float = 0.18
-    """The difference in log brightness that counts as a change."""
-    misfit: float = 0.35
-    """The share of a picture, and of its edges, that may differ between frames from one spot."""
-    shake: float = 0.06
-    """The share of the frame by which a camera that stands may shift."""
-    matches: int = 14
-    """The fewest corners that align two frames."""
-    slack: float = 0.015
-    """The share of the frame by which a matched corner may lie off its expected spot."""
-    distinct: float = 0.8
-    """A corner's distance from its best match, as a share of that from its second best."""
-
-
-ALIGNING = Aligning()
 
 
 class Landmarked(Protocol):

@@ -11,8 +11,9 @@ import numpy as np
 from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import Alignment, warp
-from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.boxes import Array
 from selftalk_ros.perception.keyframes import Keyframe
+from selftalk_ros.perception.parameters import OVERLAP
 from selftalk_ros.perception.thumbnail import Thumbnail
 
 LONGEST_SIDE = 640  # pixels
@@ -69,15 +70,14 @@ class Background:
     def learn(self, here: Keyframe, unsettled: Sequence[Box], told: Sequence[Box]) -> None:
         """Takes over the keyframe, but for its people and for changes that are not yet settled.
 
-        What has been `told` is taken over even beside someone, or it would be news again.
+        What has been `told` beside someone is forgotten, or it would be news again.
         """
         assert here.thumbnail
         held, pixels = [*here.people, *unsettled], self.now.copy()
         unknown = boxes.mask(map(boxes.grown, held), here.thumbnail.edges.shape)
         if self.foreground is not None:
-            unknown &= self._unknown
+            unknown &= self._unknown | boxes.mask(map(boxes.grown, told), unknown.shape)
             kept = boxes.mask(map(boxes.grown, held), pixels.shape)
-            kept &= ~boxes.mask(told, pixels.shape)
             ratios = ((pixels[::8, ::8] + 1.0) / (self.before[::8, ::8] + 1.0))[~kept[::8, ::8]]
             light = np.median(ratios, axis=0) if len(ratios) else 1.0
             pixels[kept] = np.clip(self.before[kept] * light, 0, 255).round()

@@ -4,34 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selftalk_ros.core.frame import Box
+from selftalk_ros.perception.parameters import OVERLAP
 
 Array: TypeAlias = NDArray[Any]
 
 FRAME: Box = (0.0, 0.0, 1.0, 1.0)
-
-
-@dataclass(frozen=True)
-class Overlaps:
-    """The degrees of overlap that every stage goes by."""
-
-    partly: float = 0.25
-    mostly: float = 0.5
-    closely: float = 0.7
-    wholly: float = 0.85
-    gap: float = 0.03
-    """Across which two things touch, as a share of the frame."""
-    edge: float = 0.01
-    """From the frame's edge, within which a box may be cut off."""
-
-
-OVERLAP = Overlaps()
 
 
 def area(box: Box) -> float:

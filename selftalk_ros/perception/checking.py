@@ -13,12 +13,11 @@ from selftalk_ros.models.calibration import logit
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception.crops import presence_question
 from selftalk_ros.perception.examination import Examination
-from selftalk_ros.perception.tracks import BELIEVING, Track
+from selftalk_ros.perception.parameters import BELIEVING, NAMING
+from selftalk_ros.perception.tracks import Track
 
 if TYPE_CHECKING:
     from selftalk_ros.models.encoded_image import EncodedImage
-
-MOST_CHECKED = 12  # labels that the checker is asked about
 
 
 def ask(nouns: Sequence[str], image: EncodedImage, checked: dict[str, float]) -> None:
@@ -40,7 +39,7 @@ def ask_about_doubts(
     labels = dict.fromkeys(
         t.label for t in sorted(doubtful, key=lambda t: doubtful[t].checked != 0)
     )
-    ask(list(labels)[:MOST_CHECKED], image, examination.checked)
+    ask(list(labels)[: NAMING.most_checked], image, examination.checked)
     return doubtful
 
 

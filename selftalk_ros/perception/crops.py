@@ -15,17 +15,13 @@ from selftalk_ros.language.nouns import is_plural, with_article
 from selftalk_ros.models.interfaces import Answering
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.models.vocabulary import Vocabulary
-from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
+from selftalk_ros.perception.boxes import FRAME, Array
 from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.parameters import NAMING, OVERLAP, VISITING
 from selftalk_ros.perception.thumbnail import brightened
-from selftalk_ros.perception.windows import Windows
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
-
-MARGIN = 1.3  # times the box's longer side
-SOMEONE = 1.0  # the checker's log-odds that a blur or a reflection does not reach
-LEAST = 0.2  # of the frame's shorter side
 
 
 class Crop:
@@ -34,7 +30,7 @@ class Crop:
     def __init__(self, pixels: Pixels, box: Box, models: Models, vocabulary: Vocabulary) -> None:
         size = np.array(pixels.shape[1::-1])
         low, high = np.reshape(box, (2, 2)) * size
-        sides = np.clip(MARGIN * (high - low).max(), LEAST * size.min(), size)
+        sides = np.clip(NAMING.margin * (high - low).max(), NAMING.least_crop * size.min(), size)
         start = np.clip((low + high - sides) / 2, 0, size - sides)
         (left, top), (right, bottom) = (
             np.floor(start).astype(int),
@@ -42,8 +38,7 @@ class Crop:
         )
         self._pixels = brightened(np.ascontiguousarray(pixels[top:bottom, left:right]))
         self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
-        self._start, self._sides = np.tile(start / size, 2), np.tile(sides / size, 2)
-        self._frame, self._box, self._models, self._vocabulary = pixels, box, models, vocabulary
+        self._models, self._vocabulary = models, vocabulary
 
     @cached_property
     def postures(self) -> dict[str, float]:
@@ -52,18 +47,8 @@ class Crop:
 
     @cached_property
     def doings(self) -> dict[str, float]:
-        """The same with the box alone and the upper body too: a fridge beside them is no proof."""
-        return self._shares(
-            self._vocabulary.doings, np.vstack([self._vectors, self.upper._vectors])
-        )
-
-    @cached_property
-    def upper(self) -> Crop:
-        """The head and hands of someone who is upright, where a cup or a phone is large enough."""
-        (left, top, right, bottom), (height, width) = self._box, self._frame.shape[:2]
-        waist = top + max((right - left) * width / height, (bottom - top) / 2)
-        box = left, top, right, waist
-        return Crop(self._frame, box, self._models, self._vocabulary) if waist < bottom else self
+        """The same with the box alone too: a fridge beside them is no proof."""
+        return self._shares(self._vocabulary.doings, self._vectors)
 
     @cached_property
     def nouns(self) -> dict[str, float]:
@@ -79,14 +64,6 @@ class Crop:
 
     def share(self, labels: Collection[str]) -> float:
         return sum(self.nouns.get(label, 0.0) for label in labels)
-
-    def find(self, label: str) -> Box | None:
-        """Roughly where it shows such a thing, as a box of the frame."""
-        with free_cores():
-            box = Windows(self._models.embedder, self._vocabulary, self._pixels, []).rough_box(
-                label
-            )
-        return box and tuple((self._start + self._sides * box).tolist())
 
     def odds(self, question: str) -> float:
         """The checker's log-odds of a yes."""
@@ -109,7 +86,7 @@ class Crop:
     @cached_property
     def shows_someone(self) -> bool:
         likely = self.share((PERSON, HAND)) >= OVERLAP.partly
-        return likely or self.affirms(presence_question(PERSON), SOMEONE)
+        return likely or self.affirms(presence_question(PERSON), VISITING.someone)
 
     def _shares(self, options: Mapping[str, Sequence[str]], vectors: Array) -> dict[str, float]:
         """By the embedder, of each option against the others. An option has several wordings."""

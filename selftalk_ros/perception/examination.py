@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes, evidence
-from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.evidence import Weights
 from selftalk_ros.perception.glance import Glance, Sighting
 from selftalk_ros.perception.keyframes import Overlay
-from selftalk_ros.perception.proofs import PROVING
+from selftalk_ros.perception.parameters import CHANGING, NAMING, OVERLAP
 from selftalk_ros.perception.relations import ground_of
 from selftalk_ros.perception.tracker import Tracker
-from selftalk_ros.perception.tracks import Track
-from selftalk_ros.perception.windows import NAMING
+from selftalk_ros.perception.tracks import Track, ballot
 
 
 @dataclass(eq=False)
@@ -41,16 +40,24 @@ class Examination:
     """The checker's log-odds, by noun."""
 
     def track(self, scene: Scene, sightings: list[Sighting], witnesses: int) -> None:
-        """So many models must have had their say for one frame to be enough."""
+        """So many models must have had their say for one frame to be enough.
+
+        The other names that a thing is given are votes on its one track. With tracks of their own,
+        each name would keep its lead there, and the first to be remembered would stay.
+        """
         here = self.overlay.here
-        new = {
-            each.thing: replace(
-                Track.of(each.thing, scene, here.last),
-                since=here.id,
-                agreed=len(evidence.sources(each.evidence)) >= witnesses,
-            )
-            for each in sightings
-        }
+        sure: list[Thing] = []
+        new: dict[Thing, Track] = {}
+        sightings = sorted(sightings, key=lambda e: (e.thing.detected, e.thing.confidence))[::-1]
+        for each in sightings:
+            if rival := next((e for e in sure if self._rivals(each.thing, e)), None):
+                labels = Counter(new[rival].labels) + Counter(ballot(each.thing))
+                new[rival] = replace(new[rival], labels=dict(labels))
+                continue
+            agreed = len(evidence.sources(each.evidence)) >= witnesses
+            track = Track.of(each.thing, scene, here.last)
+            new[each.thing] = replace(track, since=here.id, agreed=agreed)
+            sure += [each.thing] * (agreed and each.thing.confidence >= self.weights.listed)
         shown = {key for each in self.overlay.aligned for key in each.boxes} | {
             *self.tracker.recent
         }
@@ -60,6 +67,7 @@ class Examination:
             if not shown.isdisjoint((each.id, *each.aliases)) or self._is_near(each)
         ]
         tracks = self.tracker.update(self.overlay, new, self.expected)
+        sightings = [each for each in sightings if each.thing in new]
         self.sightings = {track.id: each for track, each in zip(tracks, sightings, strict=True)}
 
     @property
@@ -121,7 +129,7 @@ class Examination:
         here = self.overlay.here
         if not (here.camera and track.position and here.places(track.last)):
             return False
-        return math.dist(track.position, here.camera.position) < 2 * PROVING.farthest
+        return math.dist(track.position, here.camera.position) < 2 * CHANGING.farthest
 
     def _rivals(self, a: Thing, b: Thing) -> bool:
         alike = b.label in self.vocabulary.alike(a.label)

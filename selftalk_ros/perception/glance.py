@@ -17,16 +17,14 @@ from selftalk_ros.language.ontology import Ontology
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.models.sharing import free_cores
 from selftalk_ros.perception import boxes
-from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.evidence import HAND, Evidence, Weights
+from selftalk_ros.perception.parameters import BELIEVING, NAMING, OVERLAP
 from selftalk_ros.perception.thumbnail import brightened
-from selftalk_ros.perception.tracks import BELIEVING
-from selftalk_ros.perception.windows import NAMING, Windows
+from selftalk_ros.perception.windows import Windows
 
 if TYPE_CHECKING:
     from selftalk_ros.models.loading import Models
 
-MOST_BOXES, MOST_PROPOSALS = 40, 16
 # COCO's list of 91 classes has these, but no picture was labelled with them.
 _UNTRAINED = {"n/a", "street sign", "hat", "shoe", "eye glasses", "plate", "mirror", "window"}
 _UNTRAINED |= {"desk", "door", "blender", "hair brush"}
@@ -70,7 +68,7 @@ class Glance:
                     found.append(replace(each, label=label))
         self.windows: Windows | None = None
         if models.embedder:
-            regions = [each.box for each in found[:MOST_BOXES]]
+            regions = [each.box for each in found[: NAMING.most_boxes]]
             self.windows = Windows(models.embedder, self._vocabulary, pixels, regions)
         sure = (each for each in found if each.score >= NAMING.screen)
         self._screens = [
@@ -79,7 +77,7 @@ class Glance:
         ]
         self.detections = [
             each
-            for each in found[:MOST_BOXES]
+            for each in found[: NAMING.most_boxes]
             if not self._is_pictured(Thing(0, each.label, 0.0, each.box, detected=True))
         ]
 
@@ -112,19 +110,12 @@ class Glance:
             label = self._best_label(each)
             if any(other.thing.label == label for other in found):
                 found.append(sighting(label, each.box, self.evidence(each.label), rated[each]))
-            elif rated[each] >= NAMING.sound_box or not self.windows or label == PERSON:
-                found.append(sighting(label, each.box, {**self.evidence(label), **_scored(each)}))
             else:
-                continue
+                found.append(sighting(label, each.box, {**self.evidence(label), **_scored(each)}))
             named |= {label, each.label}
         for label in self._proposals(named, weights):
             assert self.windows
-            proposal = sighting(label, self.windows.rough_box(label), self.evidence(label))
-            # The detector boxes things that it has no class for, too: a parcel as a book.
-            if misnamed := next((e for e in found if self._outbids(proposal.thing, e.thing)), None):
-                found.remove(misnamed)
-                proposal = sighting(label, misnamed.thing.box, proposal.evidence)
-            found.append(proposal)
+            found.append(sighting(label, self.windows.rough_box(label), self.evidence(label)))
         self._screens += [each.thing for each in found if each.thing.confidence >= OVERLAP.partly]
         return [each for each in found if not self._is_pictured(each.thing)]
 
@@ -162,28 +153,19 @@ class Glance:
         share = self.windows.share(self._ontology.carriers, box)
         return share >= max(NAMING.poster, NAMING.lead * self.windows.share((PERSON, HAND), box))
 
-    def _outbids(self, proposal: Thing, boxed: Thing) -> bool:
-        if not (self.windows and boxed.detected and boxed.box and proposal.box):
-            return False
-        likelier = proposal.confidence > boxed.confidence
-        fits = boxes.fits(boxed.box, proposal.box)
-        movable = self._vocabulary.movable(boxed.label)  # a table is not the hat that lies on it
-        return likelier and fits and movable and self.windows.favourite(boxed.box) == proposal.label
-
     def _proposals(self, named: set[str], weights: Weights) -> list[str]:
         labels = [each for each in self._vocabulary.labels if self.windows and each not in named]
         chances = {label: weights.chance(self.evidence(label)) for label in labels}
-        likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:MOST_PROPOSALS]
+        likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[: NAMING.most_proposals]
         return [label for label in likeliest if chances[label] >= NAMING.candidate]
 
     def _best_label(self, found: Detection) -> str:
-        """The detector calls every screen a tv, and a bare hand a person."""
+        """The detector calls every screen a tv, a bare hand a person, and a backpack a handbag."""
         if not self.windows or found.label not in self._vocabulary.nouns:
             return found.label
-        odds = {
-            label: self.windows.evidence(label, found.box)["match"]
-            for label in sorted(self._vocabulary.alike(found.label) - self._known | {found.label})
-        }
+        alike = self._vocabulary.alike
+        akin = sorted({label for each in alike(found.label) for label in alike(each)})
+        odds = {label: self.windows.evidence(label, found.box)["match"] for label in akin}
         reaching_in = found.label == PERSON and boxes.is_cut(found.box, below=False)
         odds[found.label] += 0 if reaching_in else NAMING.renaming
         return max(odds, key=odds.__getitem__)

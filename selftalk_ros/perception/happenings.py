@@ -14,12 +14,11 @@ from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.activities import Activities
 from selftalk_ros.perception.background import Background
-from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.changes import ChangeDetector
 from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.examination import Examination
-from selftalk_ros.perception.handling import Handling
+from selftalk_ros.perception.parameters import OVERLAP
 from selftalk_ros.perception.people import People
 from selftalk_ros.perception.swaps import Swap, SwapFinder
 from selftalk_ros.perception.tracker import Tracker
@@ -34,12 +33,12 @@ class Happenings:
     def __init__(
         self, models: Models, vocabulary: Vocabulary, tracker: Tracker, established: float
     ) -> None:
-        self.people, self.changes = People(), ChangeDetector(tracker, vocabulary, established)
+        self.people = People()
         self._tracker, self._established = tracker, established
         self._crop = partial(Crop, models=models, vocabulary=vocabulary)
         self._background, self._activities = Background(), Activities(vocabulary)
         self._finder = SwapFinder(vocabulary, self._background, self._crop)
-        self._handling = Handling(tracker, self.changes, vocabulary)
+        self.changes = ChangeDetector(tracker, self._finder, vocabulary, established)
         self._events: list[Event] = []
         self._swaps: list[Swap] = []
 
@@ -63,8 +62,8 @@ class Happenings:
         maybe = [replace(each, id=key) for key, each in humans.items() if each.label == PERSON]
         lying = Thing(new_id(), PERSON, self._established, box) if (box := glance.lying) else None
         self._events += self._activities.update(now, self.people.present, maybe, lying, crop)
-        explained = self.changes.explained(now, pending=True)
-        self._swaps = self._finder.update(overlay, glance.screens, explained, self._handling.swaps)
+        claims = [box for _, box in self.changes.pending.values()]
+        self._swaps = self._finder.update(overlay, glance.screens, claims)
 
     def judge(self, examination: Examination) -> None:
         tracker, lost = self._tracker, self.people.lost
@@ -78,13 +77,9 @@ class Happenings:
             tracker.recent.pop(key, None)
         for track in filter(None, (tracker.get(each.id) for each in self.people.present)):
             tracker.put(replace(track, announced=True))
-        self._handling.add(self._swaps)
         overlay, sighted = examination.overlay, examination.sighted
-        expected = [tracker.get(each.id) or each for each in examination.expected]
-        self._events += self.changes.update(overlay, sighted, expected)
-        self._events += self._handling.update(overlay, sighted, not self._finder.unsettled)
-        moved = [each.thing.box for each in self._events if each.kind == "moved" and each.thing.box]
-        self._background.learn(overlay.here, self._finder.unsettled, moved)
+        self._events += self.changes.update(overlay, sighted, examination.expected, self._swaps)
+        self._background.learn(overlay.here, self._finder.unsettled, [*self.changes.told])
         examination.pending = set(self.changes.pending)
 
     def tell(self, scene: Scene) -> Iterator[Event]:

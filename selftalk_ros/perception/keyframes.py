@@ -15,12 +15,12 @@ from selftalk_ros.core.ids import new_id
 from selftalk_ros.geometry.projection import rotation
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import Alignment, Landmarked
-from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.boxes import Array
+from selftalk_ros.perception.parameters import ALIGNING, CHANGING, OVERLAP, TRACKING
 from selftalk_ros.perception.thumbnail import Thumbnail
-from selftalk_ros.perception.tracks import TRACKING, Moment, Track
+from selftalk_ros.perception.tracks import Moment, Track
 
 GRID = (80, 60)  # of the depth that is kept
-SHORTLIST = 4  # keyframes of earlier visits that a frame is aligned with
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Overlay:
         """All of them, the latest first."""
         self._alignments: dict[int, Alignment] = {}
         others = [each for each in self.earlier if not each.thumbnail]
-        likely = (*recent, *sorted(others, key=self._likeness, reverse=True)[:SHORTLIST])
+        likely = (*recent, *sorted(others, key=self._likeness, reverse=True)[: ALIGNING.shortlist])
         self.aligned = sorted(
             (each for each in likely if self.since(each).overlap),
             key=lambda each: (not self.since(each).still, -each.id),
@@ -120,6 +120,11 @@ class Overlay:
             if box := each.box_of(track):
                 return each, self.since(each).carry(box)
         return None
+
+    def rests(self, box: Box, earlier: Keyframe) -> bool:
+        """Whether a place is seen to be as it was."""
+        differs = self.since(earlier).differs
+        return differs is not None and boxes.share(differs, box) < CHANGING.stir
 
     def same_viewpoint(self, earlier: Keyframe) -> bool:
         """By the poses if there are any, which also know a bare wall again."""

@@ -10,23 +10,10 @@ from selftalk_ros.core.scene import PERSON, Event, Thing
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import patches
 from selftalk_ros.perception.background import Background
-from selftalk_ros.perception.boxes import OVERLAP, Array
-from selftalk_ros.perception.changes import CHANGING
+from selftalk_ros.perception.boxes import Array
 from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
-
-
-@dataclass(frozen=True)
-class Visiting:
-    sure: float = 0.75
-    """The confidence from which a sighting makes someone a visitor."""
-    unseen: float = 30.0
-    """Seconds after which one whose place cannot be seen is forgotten,"""
-    undetected: float = 600.0
-    """and one whom the detector no longer finds."""
-
-
-VISITING = Visiting()
+from selftalk_ros.perception.parameters import CHANGING, OVERLAP, VISITING
 
 
 @dataclass

@@ -23,16 +23,15 @@ from selftalk_ros.perception.examination import Examination
 from selftalk_ros.perception.glance import Glance
 from selftalk_ros.perception.happenings import Happenings
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
+from selftalk_ros.perception.parameters import ALIGNING, BELIEVING
 from selftalk_ros.perception.thumbnail import Thumbnail
 from selftalk_ros.perception.tracker import Memory, Tracker
-from selftalk_ros.perception.tracks import BELIEVING, Track
+from selftalk_ros.perception.tracks import Track
 from selftalk_ros.perception.views import UsableFrame, ViewTracker
 
 if TYPE_CHECKING:
     from selftalk_ros.models.encoded_image import EncodedImage
     from selftalk_ros.models.loading import Models
-
-MOST_RECENT = 10  # keyframes that keep their pixels
 
 
 class Perception:
@@ -261,7 +260,7 @@ class Perception:
         ]
         wanted = [*homes, *[e for e in overlay.aligned if not e.people][:1]]
         order = sorted(self._recent, key=lambda each: (each in wanted, each.id))
-        self._recent = [*sorted(order[1 - MOST_RECENT :], key=lambda each: each.id), here]
+        self._recent = [*sorted(order[1 - ALIGNING.recent :], key=lambda each: each.id), here]
         same = [each for each in overlay.stored if overlay.same_viewpoint(each)]
         listed = [t for key in here.boxes if (t := self._tracker.get(key)) and t.listed]
         news = eventful or any(not any(e.box_of(t) for e in same) for t in listed)

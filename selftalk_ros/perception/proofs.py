@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import cv2
@@ -13,48 +12,27 @@ import numpy as np
 from selftalk_ros.core.frame import Box
 from selftalk_ros.geometry.projection import depths_at, project, to_world
 from selftalk_ros.perception import boxes
-from selftalk_ros.perception.alignment import ALIGNING, Alignment, excess, warp
-from selftalk_ros.perception.boxes import FRAME, OVERLAP, Array
+from selftalk_ros.perception.alignment import Alignment, excess, warp
+from selftalk_ros.perception.boxes import FRAME, Array
 from selftalk_ros.perception.keyframes import GRID, Keyframe
+from selftalk_ros.perception.parameters import ALIGNING, CHANGING, OVERLAP, TRACKING
 from selftalk_ros.perception.thumbnail import Thumbnail, log_tones, smooth
-from selftalk_ros.perception.tracks import TRACKING, Track
+from selftalk_ros.perception.tracks import Track
 
 Verdict: TypeAlias = Literal["there", "empty"] | None
 """None if there is no telling."""
 
 
-@dataclass(frozen=True)
-class Proving:
-    smallest: float = 0.0015
-    """The share of the frame below which the pixels settle nothing."""
-    contrast: float = 0.12
-    changed: float = 0.12
-    """A place has changed if this share of it differs by so much in log brightness,"""
-    pattern: float = 0.88
-    """unless it correlates so well: in another light, or a little aside."""
-    farthest: float = 4.5
-    """Metres within which depth is trusted,"""
-    noise: float = 0.03
-    """and the share of itself by which it errs."""
-    clashing: float = 0.15
-    """The share of points, or of corners, that may speak against a proof."""
-    corners: int = 6
-    """The fewest in a box that prove anything."""
-
-
-PROVING = Proving()
-
-
-def by_pixels(box: Box, since: Alignment, strays: Sequence[Box]) -> Verdict:
+def by_pixels(box: Box, since: Alignment, strays: Sequence[Box] = ()) -> Verdict:
     """A place is empty if it has changed, and it alone. The boxes are the later frame's.
 
     What passes before a thing reaches beyond it, and so does a change of light: both show in the
-    border. Neighbours that have come or gone too, the `strays`, are left out of that.
+    border. What is known to have come there, the `strays`, is left out of that.
     """
     if since.differs is None or since.motion is None or not isinstance(since.earlier, Thumbnail):
         return None
     shared = boxes.intersection(FRAME, since.carry(FRAME))
-    if boxes.area(box) < PROVING.smallest or boxes.within(box, shared) < OVERLAP.wholly:
+    if boxes.area(box) < CHANGING.smallest or boxes.within(box, shared) < OVERLAP.wholly:
         return None
     later = since.later.small
     around = boxes.region(boxes.grown(box), later.shape)
@@ -68,12 +46,15 @@ def by_pixels(box: Box, since: Alignment, strays: Sequence[Box]) -> Verdict:
         return None
     old += np.median((new - old)[border], axis=0)
     change = np.maximum(excess(old, new), excess(new, old))
-    if np.mean(change[inside] > PROVING.contrast) < PROVING.changed:
+    if np.mean(change[inside] > CHANGING.contrast) < CHANGING.changed:
         return "there"
     left, top, across, down = cv2.boundingRect(inside.view(np.uint8))
     pattern = old[top : top + down, left : left + across]
-    patterned = pattern.std(axis=(0, 1)).max() > PROVING.contrast / 4
-    if patterned and cv2.matchTemplate(new, pattern, cv2.TM_CCOEFF_NORMED).max() >= PROVING.pattern:
+    patterned = pattern.std(axis=(0, 1)).max() > CHANGING.contrast / 4
+    if (
+        patterned
+        and cv2.matchTemplate(new, pattern, cv2.TM_CCOEFF_NORMED).max() >= CHANGING.pattern
+    ):
         return "there"
     return "empty" if np.mean(change[border] > ALIGNING.contrast) <= OVERLAP.partly else None
 
@@ -82,12 +63,12 @@ def by_corners(box: Box, since: Alignment, later: bool) -> Verdict:
     """Empty if the corners match everywhere but in the box, which is the earlier frame's or not."""
     corners = (since.later if later else since.earlier).landmarks[0]
     inside = boxes.contains(box, corners)
-    if boxes.is_cut(box) or inside.sum() < PROVING.corners or inside.mean() > OVERLAP.closely:
+    if boxes.is_cut(box) or inside.sum() < CHANGING.corners or inside.mean() > OVERLAP.closely:
         return None
     matched = np.isin(range(len(corners)), since.unmoved[:, int(later)])
     if (around := matched[~inside].mean()) < OVERLAP.partly:
         return None
-    return "empty" if matched[inside].mean() <= PROVING.clashing * around else "there"
+    return "empty" if matched[inside].mean() <= CHANGING.clashing * around else "there"
 
 
 def by_depth(track: Track, with_it: Keyframe, other: Keyframe) -> Verdict:
@@ -116,7 +97,7 @@ def in_sight(track: Track, keyframe: Keyframe) -> Box | None:
     box = boxes.bounding(spots)
     if (
         depths.min() <= 0
-        or depths.mean() > PROVING.farthest
+        or depths.mean() > CHANGING.farthest
         or boxes.within(box, FRAME) < OVERLAP.wholly
     ):
         return None
@@ -130,21 +111,21 @@ def _is_seen_through(track: Track, keyframe: Keyframe) -> bool:
     steps = np.array(list(itertools.product([-1, -0.5, 0, 0.5, 1], repeat=3)))
     offsets = steps[steps @ track.last.space.up == 0] * TRACKING.padding
     spots, depths = project((track.points + offsets[:, None]).reshape(-1, 3), keyframe.geometry)
-    behind = depths_at(spots, keyframe.geometry) > depths * (1 + PROVING.noise)
+    behind = depths_at(spots, keyframe.geometry) > depths * (1 + CHANGING.noise)
     return bool(behind.reshape(len(offsets), -1).mean(axis=1).min() >= OVERLAP.mostly)
 
 
 def _agree(one: Keyframe, other: Keyframe) -> bool:
     """Whether two visits agree on the surroundings, as they do not if the robot is lost."""
     spots: Array = (np.indices((20, 20)).reshape(2, -1).T + 0.5) / 20
-    near = (depths := depths_at(spots, one.geometry)) <= PROVING.farthest
+    near = (depths := depths_at(spots, one.geometry)) <= CHANGING.farthest
     spots, depths = project(to_world(spots[near], depths[near], one.geometry), other.geometry)
     errors = (depths_at(spots, other.geometry) - depths) / (
-        TRACKING.padding + PROVING.noise * depths
+        TRACKING.padding + CHANGING.noise * depths
     )
     errors = errors[(depths > 0) & boxes.contains(FRAME, spots) & np.isfinite(errors)]
     if len(errors) < 2 * ALIGNING.matches:
         return False
     return bool(
-        np.mean(abs(errors) <= 1) >= OVERLAP.mostly and np.mean(errors > 1) <= PROVING.clashing
+        np.mean(abs(errors) <= 1) >= OVERLAP.mostly and np.mean(errors > 1) <= CHANGING.clashing
     )

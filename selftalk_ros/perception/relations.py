@@ -3,33 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.language import ontology
 from selftalk_ros.perception import boxes
-from selftalk_ros.perception.boxes import OVERLAP
 from selftalk_ros.perception.evidence import HAND
-from selftalk_ros.perception.tracks import BELIEVING
+from selftalk_ros.perception.parameters import BELIEVING, OVERLAP, RELATING
 
-
-@dataclass(frozen=True)
-class Relating:
-    reach: float = 1.3
-    """Metres from a support's middle within which a thing may be on it,"""
-    near: float = 1.0
-    """between two things that are near each other,"""
-    step: float = 0.25
-    """and by which one is behind another."""
-    middle: float = 0.12
-    side: float = 0.17
-    """From the frame's centre, where its middle ends and where a side begins."""
-    crowd: int = 5
-    """Of so many, some are missed."""
-
-
-RELATING = Relating()
 _OPPOSITES = {"under": "above", "right of": "left of", "in front of": "behind"}
 
 

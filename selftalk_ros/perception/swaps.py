@@ -1,15 +1,15 @@
 """Places that have changed before a camera that stands, and what they showed before and after.
 
 This finds the things that the detector has no box for. The pixels say where to look, and the
-embedder and the checker say what came or went there.
+embedder and the checker say what came or went there. The background keeps a changed place as it
+was until the change has been told or everyone has left, so what is put back has never changed.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
 from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.core.scene import PERSON
@@ -17,37 +17,28 @@ from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import patches
 from selftalk_ros.perception.background import Background
-from selftalk_ros.perception.boxes import OVERLAP
-from selftalk_ros.perception.changes import CHANGING
 from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
-from selftalk_ros.perception.proofs import PROVING
-from selftalk_ros.perception.windows import NAMING
-
-MOST_AT_ONCE = 4  # more than so many changes are of the light, or of the viewpoint
+from selftalk_ros.perception.parameters import CHANGING, NAMING, OVERLAP
 
 
-@dataclass(frozen=True)
-class Swapping:
-    alone: float = 0.7
-    named: float = 0.4
-    """The share that a thing's name must have in a crop: by itself, or if two places agree,"""
-    lead: float = 4.0
-    """and how many times its share in the other crop of that place."""
+class Swap(NamedTuple):
+    """A thing has gone from one place, has come to another, or both."""
+
+    label: str
+    origin: Box | None
+    goal: Box | None
+
+    @property
+    def place(self) -> Box:
+        return self.goal or self.origin or boxes.FRAME
 
 
-SWAPPING = Swapping()
-
-
-@dataclass(frozen=True, eq=False)
-class Swap:
+class _Place(NamedTuple):
     box: Box
     before: Crop
     after: Crop
-    taken: str | None
-    put: str | None
-    """The labels of what surely went, and came."""
 
 
 class SwapFinder:
@@ -55,112 +46,119 @@ class SwapFinder:
         self, vocabulary: Vocabulary, background: Background, crop: Callable[[Pixels, Box], Crop]
     ) -> None:
         self.unsettled: list[Box] = []
-        """The changes that have not been at rest and clear of people for two looks."""
+        """The changes that the background must not take over yet."""
+        self._unnamed: list[Box] = []  # changes at rest that show no thing, before or after
         self.due = math.inf
-        """When the second look may come."""
+        """When a second look may show the others to be at rest."""
+        self.visited = -math.inf
+        """When someone was last in view."""
         self._vocabulary, self._background, self._crop = vocabulary, background, crop
-        self._last: tuple[Keyframe, list[Box]] | None = None
+        self._last: Keyframe | None = None
+        self._places: list[_Place] = []
+        self._opinions: list[tuple[Box, Crop]] = []
 
-    def update(
-        self,
-        overlay: Overlay,
-        screens: Sequence[Box],
-        explained: Sequence[Box],
-        waiting: Sequence[Swap],
-    ) -> list[Swap]:
-        """Changes on `screens` are none. Those that the tracks have `explained` need no names.
-
-        A change beside someone may be a part of them, so it counts only if it shows what was taken.
-        """
-        here, background, last = overlay.here, self._background, self._last
-        self.unsettled, self.due, self._last = [], math.inf, None
-        if background.foreground is None:
+    def update(self, overlay: Overlay, screens: Sequence[Box], claims: Sequence[Box]) -> list[Swap]:
+        """Changes on `screens` are none. `claims` are the places of the detector's changes."""
+        here, background = overlay.here, self._background
+        last, earlier, self._last = self._last, self.unsettled, here
+        self.unsettled, self._unnamed, self._opinions, self.due = [], [], [], math.inf
+        self.visited = here.last.scene_time if here.people else self.visited
+        if background.foreground is None or last is None:
             return []
+
+        def rests(box: Box) -> bool:
+            return boxes.covered(box, earlier) > OVERLAP.mostly and overlay.rests(box, last)
+
         foreground = background.foreground & ~boxes.mask(screens, background.foreground.shape)
         changes = [
             box
             for box in patches(foreground)
-            if boxes.area(box) >= PROVING.smallest
+            if boxes.area(box) >= CHANGING.smallest
             if boxes.share(background.outlines, box) >= CHANGING.stir  # a shadow has none
         ]
         beside = [e for e in changes if boxes.covered(boxes.grown(e, OVERLAP.edge), here.people)]
-        clear = [box for box in changes if box not in beside]
-        resting = [box for box in clear if _rests(box, overlay, last)]
-        self.unsettled = beside
-        if not background.stands or len(resting) > MOST_AT_ONCE:
+        resting = [box for box in changes if box not in beside and rests(box)]
+        self._places = [each for each in self._places if rests(each.box)]
+        new = [box for box in resting if not self._known(box)]
+        self._opinions = [(e, crop) for e in claims for crop in self._place(e)[1:] if crop.nouns]
+        if not background.stands or len(new) > CHANGING.most_at_once:
+            self.unsettled = beside
             return []
-        stirring = [box for box in clear if box not in resting]
-        self.unsettled = beside + stirring
-        if all(boxes.overlaps(box, explained) for box in resting):
-            resting = []
-        whole = (self._swap(box) for box in resting if not boxes.is_cut(box, below=False))
-        swaps = [each for swap in whole for each in self._ends(swap) or [swap]]
-        in_hand = [e for e in here.movables if boxes.share(foreground, e) >= OVERLAP.partly]
-        beside = [*(e for e in in_hand if boxes.covered(e, beside) > OVERLAP.mostly), *beside]
-        sought = [
-            (origin.taken, box)
-            for origin in (*waiting, *swaps)
-            for box in beside
-            if origin.taken and boxes.alike_in_size(origin.box, box)
-        ][:MOST_AT_ONCE]
-        self._last = here, stirring + beside
-        if stirring or not all(_rests(box, overlay, last) for _, box in sought):
+        stirring = [box for box in changes if box not in beside + resting]
+        self.unsettled = changes if here.people or stirring else []
+        places = [self._place(box) for box in resting if not boxes.is_cut(box, below=False)]
+        taken = [(e, label) for e in places if (label := self._gain(e.before, e.after))]
+        self._unnamed = [
+            box for box, old, new in places if not (self._gain(old, new) or self._gain(new, old))
+        ]
+        # A change beside someone may be a part of them, so it counts only as what was taken.
+        in_hand = [e for e in here.movables if boxes.covered(e, beside) > OVERLAP.mostly]
+        goals = [
+            (label, origin.box, box)
+            for origin, label in taken
+            for box in (*resting, *in_hand, *beside)
+            if box != origin.box and (box in resting or boxes.alike_in_size(origin.box, box))
+        ]
+        if stirring or not all(rests(box) for _, _, box in goals):
             self.due = here.last.scene_time + CHANGING.rest
-        goals = (self._goal(label, box) for label, box in sought if _rests(box, overlay, last))
-        return swaps + list(islice(filter(None, goals), 1))
+        moves = {
+            origin: Swap(label, origin, box)
+            for label, origin, box in goals[::-1]
+            if rests(box) and self._has_come(label, (goal := self._place(box)).after, goal.before)
+        }
+        if moves or stirring:
+            return list(moves.values())
+        lone = {swap.label: swap for each in places[::-1] if (swap := self._lone(each))}
+        return [each for each in lone.values() if not (each.origin and here.people)]
 
-    def _crops(self, box: Box) -> tuple[Crop, Crop]:
-        return self._crop(self._background.before, box), self._crop(self._background.now, box)
+    def other_end(self, *ends: Box) -> Box | None:
+        """An unnamed change that is large enough to belong to the same move as the first one."""
+        others = (each for each in self._unnamed if not boxes.overlaps(each, ends))
+        least = OVERLAP.partly * boxes.area(ends[0])
+        return next((each for each in others if boxes.area(each) >= least), None)
 
-    def _swap(self, box: Box) -> Swap:
-        old, new = self._crops(box)
-        return Swap(box, old, new, self._gain(old, new), self._gain(new, old))
+    def denies(self, label: str, box: Box) -> bool:
+        """Whether the embedder sees no such thing at a claim's place, before or after."""
+        alike = self._vocabulary.alike(label)
+        shares = (crop.share(alike) for place, crop in self._opinions if boxes.iou(place, box))
+        return max(shares, default=1.0) < CHANGING.named
 
-    def _goal(self, label: str, box: Box) -> Swap | None:
-        old, new = self._crops(box)
-        return Swap(box, old, new, None, label) if self._has_come(label, new, old) else None
+    def _known(self, box: Box) -> _Place | None:
+        return next((e for e in self._places if boxes.iou(e.box, box) > OVERLAP.closely), None)
 
-    def _ends(self, swap: Swap) -> list[Swap]:
-        """A short move makes one patch, which shows the thing before and after, in two places."""
-        label, crop = swap.after.favourite, swap.after
-        if swap.put or not (self._is_a_thing(label) and crop.nouns[label] >= SWAPPING.named):
-            return []
-        origin, goal = swap.before.find(label), crop.find(label)
-        if not (origin and goal) or boxes.nested(origin, goal) > OVERLAP.partly:
-            return []
-        left, reached = Swap(origin, *self._crops(origin), label, None), self._goal(label, goal)
-        moved = reached and self._has_come(label, left.before, left.after)
-        return [left, reached] if reached and moved and crop.shows(label) else []
+    def _place(self, box: Box) -> _Place:
+        """The models see it once, however long it rests."""
+        if not (place := self._known(box)):
+            pictures = self._background.before, self._background.now
+            self._places.append(place := _Place(box, *(self._crop(e, box) for e in pictures)))
+        return place._replace(box=box)
+
+    def _lone(self, place: _Place) -> Swap | None:
+        """With no second place to bear it out, its name has to be plain."""
+        box, before, after = place
+        if label := self._thing(after, CHANGING.alone):
+            if self._gain(after, before):
+                return Swap(label, None, box)
+            stayed = before.share(self._vocabulary.alike(label)) >= NAMING.candidate
+            return Swap(label, box, box) if stayed and before.shows(label) else None  # a short move
+        label = self._thing(before, CHANGING.alone) and self._gain(before, after)
+        return Swap(label, box, None) if label else None
+
+    def _thing(self, crop: Crop, least: float) -> str | None:
+        """The movable thing that it shows, by both models."""
+        label = crop.favourite
+        movable = label not in (PERSON, HAND, "") and self._vocabulary.movable(label)
+        named = movable and crop.share(self._vocabulary.alike(label)) >= least
+        return label if named and crop.shows(label) else None
 
     def _gain(self, crop: Crop, other: Crop) -> str | None:
-        """The thing that one crop shows, and the other does not."""
-        label = crop.favourite
-        if not self._is_a_thing(label) or self._vocabulary.movable(other.favourite):
-            return None  # one thing may only hide another
-        return label if self._has_come(label, crop, other) and crop.shows(label) else None
+        """The thing that one crop shows and the other does not. One thing may only hide another."""
+        hidden = self._vocabulary.movable(other.favourite)
+        gained = not hidden and self._has_come(crop.favourite, crop, other)
+        return self._thing(crop, CHANGING.named) if gained else None
 
     def _has_come(self, label: str, crop: Crop, other: Crop) -> bool:
-        named = crop.share(self._vocabulary.alike(label)) >= SWAPPING.named
-        return named and gains(crop, other, label, self._vocabulary)
-
-    def _is_a_thing(self, label: str) -> bool:
-        return label not in (PERSON, HAND, "") and self._vocabulary.movable(label)
-
-
-def _rests(box: Box, overlay: Overlay, last: tuple[Keyframe, list[Box]] | None) -> bool:
-    """Whether it is one of the last keyframe's changes, and has not changed since."""
-    if not (last and boxes.covered(box, last[1]) > OVERLAP.mostly):
-        return False
-    since = overlay.since(last[0])
-    return (
-        since.still
-        and since.differs is not None
-        and boxes.share(since.differs, box) < CHANGING.stir
-    )
-
-
-def gains(crop: Crop, other: Crop, label: str, vocabulary: Vocabulary) -> bool:
-    """Whether one crop shows much more of such a thing. What was behind a person does not count."""
-    alike = vocabulary.alike(label)
-    clear = other.share((PERSON, HAND)) < OVERLAP.partly
-    return clear and crop.share(alike) >= SWAPPING.lead * max(other.share(alike), NAMING.candidate)
+        """Whether one crop shows much more of such a thing. What a person hid does not count."""
+        more, less = (each.share(self._vocabulary.alike(label)) for each in (crop, other))
+        clear = other.share((PERSON, HAND)) < OVERLAP.partly
+        return clear and more >= max(CHANGING.named, CHANGING.lead * max(less, NAMING.candidate))

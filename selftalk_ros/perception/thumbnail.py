@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import cv2
@@ -10,33 +9,10 @@ import numpy as np
 
 from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.perception.boxes import Array
+from selftalk_ros.perception.parameters import ALIGNING, QUALITY
 
 WIDTH, HEIGHT = 320, 240
-SMALLEST_SIDE = 32
-CORNERS = 400
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-
-
-@dataclass(frozen=True)
-class Quality:
-    dark: float = 20
-    """The grey level that the brightest hundredth of a usable frame exceeds."""
-    dim: float = 110
-    """The same for one that the models are shown as it is."""
-    edge: float = 0.14
-    """The step in log brightness that counts as an edge."""
-    detail: float = 0.025
-    """The share of a usable frame that lies on edges."""
-    sharpness: float = 0.18
-    coherence: float = 0.4
-    """The share of a usable frame's contrast that lies between regions, and not within them."""
-    color_noise: float = 3.0
-    """Levels by which a monochrome picture's pixels stray from its tint,"""
-    tint_noise: float = 0.15
-    """and further, as a share of the tint's strength."""
-
-
-QUALITY = Quality()
 
 
 def log_tones(picture: Array) -> Array:
@@ -77,7 +53,7 @@ class Thumbnail:
     @cached_property
     def landmarks(self) -> tuple[Array, Array]:
         """ORB's corners, as fractions of the frame, and their descriptors. They are no picture."""
-        finder = cv2.ORB.create(CORNERS, nlevels=5, edgeThreshold=16, fastThreshold=7)
+        finder = cv2.ORB.create(ALIGNING.corners, nlevels=5, edgeThreshold=16, fastThreshold=7)
         found, descriptors = finder.detectAndCompute(self.grey, None)
         corners = np.reshape([each.pt for each in found], (-1, 2)) / (WIDTH, HEIGHT)
         return corners.astype(np.float16), descriptors if found else np.empty((0, 32), np.uint8)
@@ -111,7 +87,7 @@ class Thumbnail:
     @cached_property
     def flaw(self) -> str | None:
         """Why nothing can be made out: tiny, dark, blank, noisy or blurred. None if it can."""
-        if self._side < SMALLEST_SIDE:
+        if self._side < QUALITY.smallest_side:
             return "tiny"
         if np.percentile(self.grey[::4, ::4], 99) < QUALITY.dark:
             return "dark"

@@ -7,20 +7,13 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import Scene, Thing
-from selftalk_ros.geometry.projection import project
 from selftalk_ros.models.vocabulary import Vocabulary
-from selftalk_ros.perception import boxes, proofs, relations
-from selftalk_ros.perception.boxes import OVERLAP
+from selftalk_ros.perception import boxes, relations
 from selftalk_ros.perception.keyframes import Keyframe, Overlay
-from selftalk_ros.perception.tracks import TRACKING, Moment, Track, links, vote
-
-MOST_RECENT = 150
-MOST_COMPARED = 40  # remembered things of one label that are compared by their looks
-SIGHT = np.geomspace(0.3, 10, 60)[:, None]  # metres along a line of sight at which a thing may be
+from selftalk_ros.perception.parameters import OVERLAP, RELATING, TRACKING
+from selftalk_ros.perception.tracks import Moment, Track, links, vote
 
 
 class Memory:
@@ -72,8 +65,9 @@ class Tracker:
     def forget(self, now: float, but: Collection[int]) -> None:
         """Lets go of what has not been seen of late, once the memory has had its chance."""
         for number, track in enumerate(reversed(list(self.recent.values()))):
-            patience = TRACKING.out_of_view if track.agreed else TRACKING.just_now
-            stale = now - track.last.scene_time > patience or number >= MOST_RECENT
+            stale = (
+                now - track.last.scene_time > TRACKING.out_of_view or number >= TRACKING.most_recent
+            )
             if stale and track.id not in but and not (track.listed and track.id in self.changed):
                 del self.recent[track.id]
                 self.seen.pop(track.id, None)
@@ -103,14 +97,12 @@ class Tracker:
         by_looks = not track.listed
         others = [each for each in self.known() if each.id != track.id]
         for other in others:
-            if not track.may_overlap(other):
-                continue
-            same = _is_split(track, other) or (other.id not in beside and _is_renamed(track, other))
-            if same and not self._both_pinned(track, other):
+            split = track.may_overlap(other) and _is_split(track, other)
+            if split and not self._both_pinned(track, other):
                 track, by_looks = self.merge(other, track, stayed=True), False
-        others = [each for each in others if by_looks and self.akin(each, track.label)]
+        others = [each for each in others if by_looks and self._akin(each, track)]
         others = [e for e in others if e.id not in beside and (e.listed or e.pinned)]
-        others = [*others[-MOST_COMPARED:], *(each for each in others if each.pinned)]
+        others = [*others[-TRACKING.most_compared :], *(each for each in others if each.pinned)]
         found = [(self._resemblance(each, track, overlay), each) for each in reversed(others)]
         score, other = max(found, key=lambda pair: pair[0], default=(0.0, track))
         if not score or self._both_pinned(track, other):
@@ -142,7 +134,7 @@ class Tracker:
                 apart += [other.id] * (distinct and thing.detected and each.detected)
             elif _is_beside(track, thing.box, other, each.box):
                 near[other.id] = each.confidence * each.area**0.5
-            if ground and each is ground[1] and _may_rest_on(track, other):
+            if ground and each is ground[1]:
                 on = {other.id: 1.0}
         grounds, neighbours = vote(track.grounds, on), vote(track.neighbours, near)
         self.put(
@@ -151,10 +143,10 @@ class Tracker:
             )
         )
 
-    def akin(self, track: Track, label: str) -> bool:
-        """Whether a detector might give the thing that label from another side."""
+    def _akin(self, one: Track, other: Track) -> bool:
+        """Whether a detector might give one thing both labels, from two sides."""
         alike = self._vocabulary.alike
-        return label in track.labels or not alike(label).isdisjoint(alike(track.label))
+        return _share_a_name(one, other) or not alike(one.label).isdisjoint(alike(other.label))
 
     def _places(self, track: Track, overlay: Overlay) -> Iterator[tuple[Box, bool]]:
         """Where it should be in the picture, and whether that is seen from the same spot."""
@@ -165,11 +157,11 @@ class Tracker:
 
     def _affinity(self, known: Track, thing: Thing, new: Track, overlay: Overlay) -> float:
         """Above 0 if they may be one thing, and above 1 if it is in its place."""
-        akin, tight = self.akin(known, new.label), known.detected and new.detected
-        if known.human != new.human or not (new.label in known.labels or tight):
+        tight = known.detected and new.detected
+        if known.human != new.human or not (tight or _share_a_name(known, new)):
             return 0.0
         places, placed = list(self._places(known, overlay)), known.comparable(new) and not new.human
-        still = any(same_spot for _, same_spot in places)
+        akin, still = self._akin(known, new), any(same_spot for _, same_spot in places)
         least = TRACKING.unlike * (known.pinned or not (still or placed))
         if known.differs(new, least if known.present else TRACKING.alike):
             return 0.0  # another thing is where this one was
@@ -177,31 +169,20 @@ class Tracker:
             return 0.0  # a rough box cannot show that a thing is still in its place
         fits = [boxes.iou(box, thing.box) for box, s in places if thing.box and (s or not placed)]
         fit = max(fits, default=0.0)
-        if placed and known.position and new.position:
-            nearness = 1 - math.dist(known.position, new.position) / TRACKING.rough
+        if placed:
             inside, both = known.overlap(new)
-            fit = max(fit, (inside + both) / 2 if akin else both, 0.0 if tight else nearness)
+            fit = max(fit, (inside + both) / 2 if akin else both)
         if fit > (0.0 if not tight else OVERLAP.partly if akin else OVERLAP.mostly):
             return 1 + fit + (new.label == known.label) + known.listed / 2
         recent = new.last.scene_time - known.last.scene_time <= TRACKING.just_now
         if known.human:
             follows = recent or still
-        elif not tight or not places:
+        else:  # what is not in its place is another, until that place is seen to be empty
             follows = recent and not placed and not (places and thing.box)
-        else:
-            follows = recent and still and self._may_have_left(known, overlay)
         if not (follows and akin and known.present and known.id in self.recent):
             return 0.0
         apart = boxes.distance(places[0][0], thing.box) if places and thing.box else 1.0
         return (not known.differs(new)) / (2 + apart)
-
-    def _may_have_left(self, track: Track, overlay: Overlay) -> bool:
-        """Or else it is only overlooked or hidden, and what has turned up is another."""
-        if not ((seen := self.seen.get(track.id)) and (since := overlay.since(seen[0])).overlap):
-            return False
-        place = since.carry(seen[1])
-        hidden = track.listed and boxes.covered(place, overlay.here.people) > OVERLAP.mostly
-        return not hidden and proofs.by_pixels(place, since, ()) != "there"
 
     def _resemblance(self, known: Track, new: Track, overlay: Overlay) -> float:
         """With nothing else to go by, what looks the same is the same, so counts err low."""
@@ -209,17 +190,15 @@ class Tracker:
             return 0.0
         likeness, same_label = known.likeness(new), new.label == known.label
         box = self.seen[new.id][1] if new.id in self.seen else None
-        in_line = _is_in_line(known, box, overlay.here)
         home = overlay.home(known) if known.detected and new.detected else None
         if home and box and overlay.since(home[0]).still and not boxes.iou(box, home[1]):
             return 0.0  # another, or this one moved: its old place will tell
-        if known.comparable(new) or in_line is False:  # only a named thing is known elsewhere
+        if known.comparable(new):  # only a named thing is known elsewhere
             carried = known.pinned and not known.apart and (likeness or 0) >= TRACKING.very_alike
             return float(carried)
-        elsewhere = bool(known.room and new.room and new.room not in known.rooms)
-        doubtful = not same_label or (not in_line and (elsewhere or known.pinned))
-        if likeness is None or (in_line and not doubtful and not known.pinned):
-            return (not doubtful) * (likeness or TRACKING.alike)
+        doubtful = not same_label or known.pinned
+        if likeness is None:
+            return (not doubtful) * TRACKING.alike
         return likeness * (likeness >= (TRACKING.very_alike if doubtful else TRACKING.alike))
 
     def _is_pinned(self, track: Track) -> bool:
@@ -238,6 +217,10 @@ def _best_pairs(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
     return [(row, column) for row, column in pairs if scores[row][column] > 0]
 
 
+def _share_a_name(one: Track, other: Track) -> bool:
+    return one.label in other.labels or other.label in one.labels
+
+
 def _is_split(one: Track, other: Track) -> bool:
     """Whether two tracks are of one thing, such as a sofa that was first seen by its ends."""
     if not (one.label == other.label and other.present and one.comparable(other)):
@@ -249,42 +232,10 @@ def _is_split(one: Track, other: Track) -> bool:
     return inside >= (OVERLAP.partly if large else OVERLAP.mostly)
 
 
-def _is_renamed(one: Track, other: Track) -> bool:
-    """Whether two labels, never seen together, fill one space: a bag was taken for a shoe."""
-    if one.label == other.label or not (one.detected and other.detected and other.present):
-        return False
-    together = one.id in other.neighbours or other.id in one.neighbours
-    same_space = one.comparable(other) and one.overlap(other)[1] >= OVERLAP.mostly
-    return same_space and not (together or other.human or one.differs(other))
-
-
-def _is_in_line(known: Track, box: Box | None, here: Keyframe) -> bool | None:
-    """Whether a spot at which it may be lies in the box. None if the poses cannot tell."""
-    line = [known.position] if known.position else None
-    if line is None and known.ray is not None:
-        line = (known.ray[:3] + SIGHT * known.ray[3:6]).tolist()
-    if not (line and box and here.places(known.last)):
-        return None
-    spots, depths = project(line, here.geometry)
-    return bool(
-        (boxes.contains(boxes.grown(box), spots) & (depths > 0) & (depths < SIGHT[-1])).any()
-    )
-
-
 def _is_beside(track: Track, box: Box, other: Track, other_box: Box) -> bool:
     if track.position and other.position and track.comparable(other):
         gap = math.dist(track.position, other.position) - (track.size + other.size) / 2
-        return gap <= relations.RELATING.near
+        return gap <= RELATING.near
     tight = track.detected and other.detected  # a rough box may lie anywhere
     whole = not (boxes.is_cut(box, below=False) and boxes.is_cut(other_box, below=False))
     return tight and whole and boxes.iou(boxes.grown(box, 2 * OVERLAP.gap), other_box) > 0
-
-
-def _may_rest_on(thing: Track, ground: Track) -> bool:
-    """What is seen above a table may stand behind it."""
-    if not (ground.detected and ground.comparable(thing)):
-        return True
-    assert thing.position and thing.last.space and ground.low and ground.high
-    sides = zip(thing.position, ground.low, ground.high, thing.last.space.up, strict=True)
-    slack = relations.RELATING.step - thing.size / 2
-    return all(up or low - slack <= at <= high + slack for at, low, high, up in sides)

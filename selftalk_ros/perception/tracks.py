@@ -17,67 +17,11 @@ from selftalk_ros.core.scene import PERSON, Point, Scene, Thing
 from selftalk_ros.geometry import projection
 from selftalk_ros.models.calibration import logit
 from selftalk_ros.perception import boxes, colors
-from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.boxes import Array
 from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.parameters import BELIEVING, OVERLAP, TRACKING
 
 _K = TypeVar("_K")
-
-MOST_VOTES, MOST_LINKS, MOST_LOOKS, POINTS = 5, 20, 6, 48
-
-
-@dataclass(frozen=True)
-class Tracking:
-    """Lengths are in metres, and times in seconds."""
-
-    fading: float = 0.9
-    """What is left of the earlier votes, and of the earlier position, at each new sighting."""
-    decisive: int = 8
-    """The power of its confidence with which a sighting votes for a label."""
-    abstaining: float = 0.45
-    """The vote of a frame that shows no clear room, or a thing on nothing."""
-    unlike: float = 0.55
-    alike: float = 0.75
-    very_alike: float = 0.88
-    """Three degrees of likeness in colour."""
-    padding: float = 0.07
-    """Round a thing's extent, for errors of pose and depth."""
-    large: float = 1.0
-    """From this size a thing is known by its extent, and its position is the middle of that."""
-    rough: float = 1.5
-    """Within which two rough boxes with one label show one thing."""
-    viewpoint: float = 0.4
-    same_way: float = 0.96
-    """Two poses are one viewpoint within that distance, and this cosine."""
-    just_now: float = 3.0
-    """For so long after it was seen, a thing is followed from its place to another."""
-    out_of_view: float = 30.0
-    """For so long, a thing that is not remembered keeps its id."""
-
-
-@dataclass(frozen=True)
-class Believing:
-    """What frames add to the log-odds of a thing's sightings, and what it takes."""
-
-    viewpoint: float = 0.5
-    rough_viewpoint: float = 0.1
-    """The embedder tends to repeat its mistakes from frame to frame."""
-    viewpoints: int = 3
-    """So many further viewpoints count."""
-    arrival: float = 2.0
-    """The pixels of just its box were seen to change."""
-    miss: float = 2.5
-    """Times the log of the share of its chances in which it was sighted."""
-    credible: float = 0.2
-    """The confidence from which a sighting is taken seriously,"""
-    remembered: float = 0.85
-    """from which a camera that moves on remembers it,"""
-    beyond_doubt: float = 0.97
-    """and from which the checker is not asked."""
-    dwell: float = 4.0
-    """Seconds after which a camera that stands remembers all that is established."""
-
-
-TRACKING, BELIEVING = Tracking(), Believing()
 
 
 @dataclass(frozen=True)
@@ -161,17 +105,14 @@ class Track:
     """The greatest distance at which it was recognised."""
     points: Array | None = None
     """On its surface, once that has been seen whole."""
-    ray: Array | None = None
-    """Without depth: the camera's position, and then the direction of the thing."""
     looks: Array | None = None
     """A row for each side from which it looks different."""
 
     @classmethod
     def of(cls, thing: Thing, scene: Scene, moment: Moment) -> Track:
         """What one frame shows of a thing."""
-        labels = {thing.label: thing.confidence**TRACKING.decisive}
         rooms = {scene.room: 1.0 if scene.room else TRACKING.abstaining}
-        track = Track(thing.id, moment, labels=labels, rooms=rooms, detected=thing.detected)
+        track = Track(thing.id, moment, labels=ballot(thing), rooms=rooms, detected=thing.detected)
         track = replace(track, confidence=thing.confidence)
         if thing.box and thing.detected and not track.human:
             named, look = colors.measure(scene.frame.pixels, thing.box)
@@ -272,10 +213,13 @@ class Track:
             viewpoints=old.viewpoints + new.viewpoints,
             listed=old.listed or new.listed,
             reach=max(old.reach, new.reach),
-            ray=new.ray,
         )
         if new.looks is not None and (old.likeness(new) or 0.0) < (1 + TRACKING.very_alike) / 2:
-            kept = [] if old.looks is None else [old.looks[:1], old.looks[1:][2 - MOST_LOOKS :]]
+            kept = (
+                []
+                if old.looks is None
+                else [old.looks[:1], old.looks[1:][2 - TRACKING.most_looks :]]
+            )
             fused = replace(fused, looks=np.concatenate([*kept, new.looks[:1]]))
         placed = stayed and old.position and new.last.shares_space(old.last)
         if not placed or (new.position and new.detected > old.detected):
@@ -287,16 +231,21 @@ class Track:
         )
 
 
+def ballot(thing: Thing) -> dict[str, float]:
+    """A sighting's vote for its label. One clear look outweighs several doubtful ones."""
+    return {thing.label: thing.confidence**TRACKING.decisive}
+
+
 def vote(votes: Mapping[_K, float], new: Mapping[_K, float]) -> Mapping[_K, float]:
     if not new:
         return votes
     summed = {k: TRACKING.fading * votes.get(k, 0.0) + new.get(k, 0.0) for k in {**votes, **new}}
-    best = sorted(summed, key=summed.__getitem__, reverse=True)[:MOST_VOTES]
+    best = sorted(summed, key=summed.__getitem__, reverse=True)[: TRACKING.most_votes]
     return {key: round(summed[key], 3) for key in best}
 
 
 def links(old: tuple[int, ...], new: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(dict.fromkeys((*new, *old)))[:MOST_LINKS]
+    return tuple(dict.fromkeys((*new, *old)))[: TRACKING.most_links]
 
 
 def _winner(votes: Mapping[str, float]) -> str:
@@ -307,18 +256,22 @@ def _placed(track: Track, box: Box, geometry: Geometry) -> Track:
     if not (geometry.camera and geometry.intrinsics and track.last.space):
         return track
     points, position = projection.surface(box, geometry), projection.locate(box, geometry)
-    origin = np.array(geometry.camera.position)
     if points is None or position is None:
-        direction = projection.to_world(boxes.centre(box), 1.0, geometry) - origin
-        return replace(track, ray=np.array([*origin, *direction]))
+        return track
     heights = points @ track.last.space.up  # the lowest may belong to what it stands on
     above = points[heights >= heights.max() - OVERLAP.wholly * np.ptp(heights)]
     low, high = map(_point, np.percentile(above, [3, 97], axis=0))
-    track = replace(track, position=position, low=low, high=high, reach=math.dist(origin, position))
+    track = replace(
+        track,
+        position=position,
+        low=low,
+        high=high,
+        reach=math.dist(geometry.camera.position, position),
+    )
     # A few stray readings, as on a chair's chrome legs, are no surface that could be seen through.
-    if not track.detected or boxes.is_cut(box) or len(above) < POINTS:
+    if not track.detected or boxes.is_cut(box) or len(above) < TRACKING.points:
         return track
-    sample = above[np.linspace(0, len(above) - 1, POINTS).astype(int)]
+    sample = above[np.linspace(0, len(above) - 1, TRACKING.points).astype(int)]
     return replace(track, points=sample.astype(np.float32))
 
 

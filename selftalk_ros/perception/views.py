@@ -14,43 +14,12 @@ from selftalk_ros.core.frame import Box, Frame, Pixels, View
 from selftalk_ros.core.ids import new_id
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import Alignment, changed, patches
-from selftalk_ros.perception.boxes import OVERLAP, Array
+from selftalk_ros.perception.boxes import Array
 from selftalk_ros.perception.keyframes import Keyframe
+from selftalk_ros.perception.parameters import OVERLAP, VIEWING
 from selftalk_ros.perception.thumbnail import Thumbnail
 
 INTERVAL = 0.2  # seconds between the frames that are looked at
-MOST_PLACES = 100
-
-
-@dataclass(frozen=True)
-class Viewing:
-    """Times are in seconds."""
-
-    noise: int = 6
-    """Grey levels by which no part of a repeated frame differs."""
-    stirred: float = 0.002
-    """The share of the frame that may change while a scene is at rest,"""
-    noticeable: float = 0.02
-    """and that makes a new view."""
-    same_place: float = 0.55
-    """The share that two frames of one place have in common."""
-    choosing: float = 0.5
-    """After the camera has moved, the sharpest frame of this time begins the view."""
-    settling: float = 0.95
-    """A change makes a view once it has rested so long. It is also the time between glances."""
-    arriving: float = 1.5
-    """Something new that keeps moving makes a view after this,"""
-    fidgeting: float = 15.0
-    """and what was there already after this."""
-    lingering: float = 2.0
-    """Between two glances while only people move, or the camera sways."""
-    just_left: int = 3
-    """Places that may still be partly in view without a return to them."""
-    remembering: float = 1800.0
-    """For so long, the talk takes a place for known."""
-
-
-VIEWING = Viewing()
 
 
 @dataclass(eq=False)
@@ -71,7 +40,7 @@ class UsableFrame:
         return self.motion is not None and bool(self.motion.mean() <= VIEWING.stirred)
 
     def is_worth_a_glance(self, examined: Keyframe) -> bool:
-        if (elapsed := self.time - examined.last.scene_time) < 1.5 * INTERVAL:
+        if (elapsed := self.time - examined.last.scene_time) < VIEWING.soonest:
             return False
         since = Alignment(examined.picture, self.thumbnail, examined.loose)
         if not since.shaken:
@@ -121,7 +90,7 @@ class ViewTracker:
         sample = cv2.resize(pixels, (160, 120), interpolation=cv2.INTER_NEAREST)
         sketch = cv2.resize(sample, (32, 24), interpolation=cv2.INTER_AREA)
         last, when = self._sketch or (sketch, -math.inf)
-        if now - when < 3.5 * INTERVAL and cv2.absdiff(sketch, last).max() <= VIEWING.noise:
+        if now - when < VIEWING.repeating and cv2.absdiff(sketch, last).max() <= VIEWING.noise:
             return True
         self._sketch = sketch, now
         return False
@@ -207,7 +176,7 @@ class ViewTracker:
         self._retracing = place != view_id
         first = self._places.pop(place, new.thumbnail)
         self._places[place] = _Place(first.landmarks, new.time)
-        self._places = dict(list(self._places.items())[-MOST_PLACES:])
+        self._places = dict(list(self._places.items())[-VIEWING.most_places :])
         return place, hereabouts
 
 

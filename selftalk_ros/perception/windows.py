@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import cv2
@@ -14,43 +13,13 @@ from selftalk_ros.core.frame import Box, Pixels
 from selftalk_ros.models.vocabulary import ON_FLOOR, Vocabulary
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.evidence import Evidence
+from selftalk_ros.perception.parameters import NAMING, OVERLAP, VISITING
 
 if TYPE_CHECKING:
     from selftalk_ros.models.fast.siglip import SiglipEmbedder
 
 CELLS = 14  # along each side of the picture
 SMALL = 2  # cells along each side of the smallest window
-
-
-@dataclass(frozen=True)
-class Naming:
-    """Shares are the embedder's, of one noun among all."""
-
-    candidate: float = 0.03
-    """The confidence from which a thing may be there."""
-    missed: float = -3.0
-    """The detector's log-odds for a class that it has no box for."""
-    sound_box: float = 0.3
-    """The probability below which the embedder's rough box is the better one."""
-    renaming: float = 1.5
-    """The log-odds by which a like label must fit a box better than the detector's."""
-    placed: float = 0.12
-    """A noun's best share, below which its rough box would be a guess."""
-    overhang: float = 0.4
-    """Cells by which the outer windows of a rough box reach beyond the thing."""
-    screen: float = 0.7
-    """The detector's score from which a screen is taken for one."""
-    poster: float = 0.3
-    lead: float = 3.0
-    """Round a person on a poster, posters have that share, and so many times a person's."""
-    lying: float = -4.0
-    """The log-odds from which a window is looked at closely, for someone on the floor."""
-    room: float = 0.6
-    room_match: float = -9.5
-    """A room is named from that share, and these log-odds: a close-up is of no room."""
-
-
-NAMING = Naming()
 
 
 def _tiles(side: int, step: int) -> list[Box]:
@@ -91,7 +60,7 @@ class Windows:
         rows = slice(len(_SMALL), None)
         lying = odds[rows, -len(vocabulary.doings[ON_FLOOR]) :].max(axis=1)
         best = boxes.intersection(everywhere[rows][lying.argmax()], boxes.FRAME)
-        self.lying = best if lying.max() >= NAMING.lying else None
+        self.lying = best if lying.max() >= VISITING.low else None
         """Where someone may lie on the floor. The detector misses or misnames many who do."""
         self._best = [each[: len(_WINDOWS)].max(axis=0) for each in (self._match, self._share)]
 
@@ -105,10 +74,6 @@ class Windows:
         odds = logit(min(max(float(share[column]), 1e-6), 0.99))
         return {"match": float(match[column]), "share": float(odds)}
 
-    def favourite(self, region: Box) -> str:
-        """The label that fits the region best."""
-        return list(self._columns)[int(self._share[self._rows[region]].argmax())]
-
     def share(self, labels: Iterable[str], region: Box) -> float:
         """Of these labels together, in a region and its surroundings."""
         columns = [self._columns[label] for label in labels if label in self._columns]
@@ -120,7 +85,7 @@ class Windows:
             return None
         across = CELLS - SMALL + 1
         heat = self._share[: len(_SMALL), self._columns[label]].reshape(across, across)
-        warm = (heat >= boxes.OVERLAP.partly * heat.max()).astype(np.uint8)
+        warm = (heat >= OVERLAP.partly * heat.max()).astype(np.uint8)
         _, patches, stats, _ = cv2.connectedComponentsWithStats(warm)
         left, top, width, height = stats[patches.flat[heat.argmax()], :4].tolist()
         corners = np.array([left, top, left + width + SMALL - 1, top + height + SMALL - 1], float)

@@ -13,7 +13,7 @@ from selftalk_ros.core.scene import Scene
 from selftalk_ros.core.settings import Settings
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.models.interruption import Interruption
-from selftalk_ros.perception.views import VIEWING
+from selftalk_ros.perception.parameters import VIEWING
 from selftalk_ros.runtime.pacing import Pacer
 from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline

@@ -12,9 +12,8 @@ from selftalk_ros.core.frame import Box
 from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.perception import boxes
 from selftalk_ros.perception.alignment import changed
-from selftalk_ros.perception.boxes import OVERLAP
-from selftalk_ros.perception.changes import CHANGING
 from selftalk_ros.perception.evidence import HAND
+from selftalk_ros.perception.parameters import CHANGING, OVERLAP
 from selftalk_ros.perception.thumbnail import Thumbnail
 
 DISTURBED = 0.2  # share of what can be seen of a thing's box that must have changed

@@ -13,7 +13,7 @@ from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import sentences as phrasing
 from selftalk_ros.perception import relations
 from selftalk_ros.perception.evidence import HAND
-from selftalk_ros.perception.windows import NAMING
+from selftalk_ros.perception.parameters import NAMING
 from selftalk_ros.talk.parameters import LISTING
 from selftalk_ros.talk.references import called
 

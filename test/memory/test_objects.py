@@ -102,13 +102,16 @@ def test_a_thing_that_the_detector_names_otherwise_from_another_side_is_the_same
     assert labels(robot.objects) == ["backpack", "sofa"]
 
 
-def test_two_labels_that_fill_one_space_in_turn_are_one_thing():
+def test_two_names_for_one_box_are_votes_on_one_thing():
     robot = Robot(ObjectMap())
-    robot.visit([SOFA, BACKPACK], AT_SOFA)
-    [backpack] = [each for each in robot.objects.tracks() if each.label == "backpack"]
-    robot.objects.keep([replace(backpack, id=7, labels={"shoe": 0.5}, sightings=1)])
-    robot.visit([SOFA, BACKPACK], AT_SOFA)
-    assert labels(robot.objects) == ["backpack", "sofa"]
+    robot.visit([SOFA, replace(BACKPACK, label="shoe")], AT_SOFA)
+    frame = robot.frame([SOFA, BACKPACK], AT_SOFA)
+    sofa, (_, box) = robot.found[id(frame.pixels)]
+    for names in [("backpack", "shoe"), ("backpack", "shoe"), *[("backpack",)] * 3]:
+        robot.found[id(frame.pixels)] = [sofa, *((each, box) for each in names)]
+        robot.perception.restart()
+        assert [robot.see(frame) for _ in range(7)][-1].things
+    assert sorted(each.label for each in robot.objects.tracks()) == ["backpack", "sofa"]
 
 
 @pytest.mark.parametrize(

@@ -67,3 +67,20 @@ def test_what_is_put_down_within_reach_has_moved_and_is_told_once():
     meanwhile = (room(HERE, *reaching), 8), (room(*reaching), 12), (room(THERE, *reaching), 50)
     [moved] = of_things((room(HERE), 6), *meanwhile, (room(THERE), 15))
     assert (moved.kind, moved.thing.label) == ("moved", "hat") and moved.time < 8
+
+
+def test_what_is_taken_while_something_nameless_changes_has_at_least_moved():
+    events = of_things(*visit([HERE], [("board", 300, 360, 70, 50)]))
+    assert told(events) == [("moved", "hat")]
+
+
+def test_what_a_larger_thing_is_put_over_is_not_gone():
+    events = of_things(*visit([HERE, ("cup", 315, 370, 40, 30)], [THERE]))
+    assert told(events) == [("moved", "hat")]
+
+
+def test_a_hand_that_rests_long_on_what_it_has_moved_makes_no_second_move():
+    arm = "person", 330, 345, 160, 30
+    meanwhile = (room(HERE, VISITOR), 8), (room(VISITOR), 12), (room(THERE, VISITOR, arm), 60)
+    events = of_things((room(HERE), 6), *meanwhile, (room(THERE), 15))
+    assert told(events) == [("moved", "hat")]

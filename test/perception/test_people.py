@@ -3,11 +3,8 @@
 import numpy as np
 import pytest
 from coloured import CUP, Checker, person, room, told, watch
-from fakes import no_models
 
-from selftalk_ros.models.vocabulary import default_vocabulary
 from selftalk_ros.perception.boxes import within
-from selftalk_ros.perception.crops import Crop
 from selftalk_ros.perception.perception import Perception
 from selftalk_ros.sources.opening import open_source
 
@@ -46,15 +43,6 @@ def test_in_doubt_the_checker_must_find_lying_likelier_than_sitting(sitting, cou
     checker.affirm = lambda questions: [sitting if "sitting" in questions[0] else 3.0]
     doubtful = room(FALLEN, ("sitting on the floor", 222, 372, 296, 86))
     assert told(watch((doubtful, 60), checker=checker)[1]) == [("on_floor", "person")] * count
-
-
-def test_the_upper_body_is_cropped_only_of_someone_who_is_upright():
-    standing, lying = (
-        Crop(room(), box, no_models(), default_vocabulary())
-        for box in ((0.4, 0.1, 0.5, 0.9), (0.2, 0.7, 0.8, 0.9))
-    )
-    assert lying.upper is lying
-    assert standing.upper._box == pytest.approx((0.4, 0.1, 0.5, 0.5))
 
 
 def test_one_who_sinks_out_of_sight_has_not_left():

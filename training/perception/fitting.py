@@ -21,7 +21,7 @@ from selftalk_ros.perception import boxes
 from selftalk_ros.perception.crops import presence_question
 from selftalk_ros.perception.evidence import FEATURES, Evidence, Weights, sources
 from selftalk_ros.perception.glance import Glance
-from selftalk_ros.perception.tracks import BELIEVING
+from selftalk_ros.perception.parameters import BELIEVING
 from selftalk_ros.sources.decode import read_image
 from training.perception.pictures import BoxedSet, Picture
 

@@ -21,8 +21,9 @@ from selftalk_ros.memory.map.snapshot import MapSnapshot, placement
 from selftalk_ros.memory.map.tables import Row
 from selftalk_ros.memory.parameters import PARAMETERS
 from selftalk_ros.perception.keyframes import Keyframe
+from selftalk_ros.perception.parameters import BELIEVING
 from selftalk_ros.perception.tracker import Memory
-from selftalk_ros.perception.tracks import BELIEVING, Moment, Space, Track
+from selftalk_ros.perception.tracks import Moment, Space, Track
 
 
 class ObjectMap(Memory):

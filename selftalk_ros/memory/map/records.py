@@ -14,7 +14,8 @@ import numpy as np
 from selftalk_ros.core.geometry import Pose
 from selftalk_ros.core.recollection import Whereabouts
 from selftalk_ros.core.scene import EventKind, Thing
-from selftalk_ros.perception.tracks import BELIEVING, Moment, Space, Track
+from selftalk_ros.perception.parameters import BELIEVING
+from selftalk_ros.perception.tracks import Moment, Space, Track
 
 _R = TypeVar("_R")
 
