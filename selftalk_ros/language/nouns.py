@@ -52,8 +52,6 @@ def _singular(noun: str, known: Ontology) -> str:
     one = ENGLISH.singular_noun(noun) or noun
     if one in known.nouns:
         return one
-    if noun.endswith("s") and noun[:-1] in known.nouns:
-        return noun[:-1]
     return noun if noun.endswith(("us", "is")) or ENGLISH.plural_noun(noun) == f"{noun}es" else one
 
 

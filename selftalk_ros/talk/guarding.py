@@ -15,8 +15,7 @@ from selftalk_ros.perception.alignment import changed
 from selftalk_ros.perception.evidence import HAND
 from selftalk_ros.perception.parameters import CHANGING, OVERLAP
 from selftalk_ros.perception.thumbnail import Thumbnail
-
-DISTURBED = 0.2  # share of what can be seen of a thing's box that must have changed
+from selftalk_ros.talk.parameters import WATCHING
 
 
 class Guard:
@@ -54,7 +53,7 @@ class Guard:
         for spot in self._touched:
             seen = 1 - boxes.share(covered, spot)
             elsewhere = boxed and not people and not any(boxes.iou(spot, e) for e in boxed)
-            altered = boxes.share(differs & ~covered, spot) >= DISTURBED * seen
+            altered = boxes.share(differs & ~covered, spot) >= WATCHING.disturbed * seen
             if seen >= OVERLAP.mostly and (altered or elsewhere):
                 return self._spots[spot]
         return None

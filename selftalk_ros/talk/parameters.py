@@ -71,6 +71,7 @@ class Watching:
     looks: int = 2  # in a row, each with a detection of its own, that must bear a condition out
     interval: float = 0.8  # seconds between two of them
     confidence: float = 0.7  # of a yes
+    disturbed: float = 0.2  # share of what can be seen of a thing's box that must have changed
 
 
 @dataclass(frozen=True)

@@ -94,9 +94,6 @@ class Questions:
         found, now = self.remember(query, scene), replace(query, past=False)
         if found.fact.source != "person" and not query.period and self._lessons.answer(now, scene):
             return Turn(talker.reply(scene, now), "question")  # What did I say that was?
-        lacking = found.fact.certainty == "absent" or not query.subject
-        if lacking and not query.period and (told := self._told(query)):
-            return _recollected(told, self.remember(told, scene), scene)
         sought = query.attribute in ("presence", "location") and not (query.period or query.ground)
         there = called(query.subject, (*scene.things, *scene.candidates))
         if sought and there and found.fact.certainty == "absent" and not is_person(query.subject):

@@ -84,8 +84,6 @@ class Teaching:
         labels = {each.label for each in (*now.things, *now.candidates)} if now else set()
         if nouns.is_abstract(meant) and nouns.head(lesson.value) in labels:
             meant = nouns.head(lesson.value)  # The white thing is my keyboard.
-        elif proper and not (meant or last) and nouns.best_match("animal", labels):
-            meant = "animal"
         thing, scene = (thing, now) if thing else self._pointed_at(meant, last, now)
         if scene is None:
             raise SelfTalkError(replies.NOTHING_TO_NAME)

@@ -135,18 +135,13 @@ def followed_up(reading: Reading, last: Query) -> str | None:
     """The text of the last question with the noun of "and the chair?", if it has room for it."""
     if not reading.spans("subject", "ground"):  # And now?
         return last.text
-    if new := noun(reading.span("ground")):
-        if last.attribute == "identity":
-            return f"What {'was' if last.past else 'is'} {relation(reading)} the {new}?"
-        old = last.ground
-    else:
-        new, old = noun(reading.span("subject")), last.subject or last.ground
-    if not old or not new:
-        return None
-    text, changes = re.subn(
-        rf"\b{re.escape(old)}\b", f"the {new}" if old == IT else new, last.text, count=1, flags=re.I
-    )
-    return text if changes else None
+    ground = noun(reading.span("ground"))
+    if ground and last.attribute == "identity":
+        return f"What {'was' if last.past else 'is'} {relation(reading)} the {ground}?"
+    new = ground or noun(reading.span("subject"))
+    old = last.ground if ground else last.subject or last.ground
+    text = re.sub(rf"(?i)\b{re.escape(old)}\b", new, last.text, count=1)
+    return text if old and new and text != last.text else None
 
 
 def words_of(text: str) -> list[str]:

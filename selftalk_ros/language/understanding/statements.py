@@ -242,7 +242,7 @@ def _renaming(reading: Reading, subject: str) -> Lesson | None:
 def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     whose, value, subject = owner(reading), _value(reading), _described(subject)
     asked = last is not None and last.attribute in (*values.OPEN, "owner")
-    if subject in ("person", "people") or (is_bare(reading) and not asked):
+    if {subject, value} & {"person", "people"} or (is_bare(reading) and not asked):
         return None
     picked = any(
         (a.tag == "value" and b.text == "one") or (a.text == "one" and b.text in nouns.PREPOSITIONS)
@@ -254,9 +254,6 @@ def _name(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
     goes_on = owned and any(word.tag and word.start > owned[-1].start for word in reading.words)
     if goes_on and people.is_a_relative(owned) and not owned[-1].text.endswith("s"):
         return None  # That's my sister Ada.
-    if value in ("person", "people"):  # a teddy bear may be called Professor
-        said = reading.said(reading.value)
-        return Lesson("name", said, subject) if said.istitle() and " " not in said else None
     naming = whose or re.search(r"(?i)\b(call|name)", reading.text) or not value.islower()
     if not naming and last and last.attribute == "color" and _is_about(subject, last):
         return _answer(reading, subject, last)  # She's ginger.

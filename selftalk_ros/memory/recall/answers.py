@@ -13,7 +13,6 @@ from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.memory.clock import EVER, age, span
 from selftalk_ros.memory.entries import Entry
-from selftalk_ros.memory.inference import asked_words
 from selftalk_ros.memory.lessons import LessonTable
 from selftalk_ros.memory.map.records import MappedEvent, MappedThing
 from selftalk_ros.memory.map.snapshot import MapSnapshot
@@ -79,8 +78,6 @@ def recall(
         thing = snapshot.get(query.thing)
         query = replace(query, subject=thing.label if thing else "")
     search = Search(query, snapshot, lessons, in_view or {}, scene)
-    if nouns.COLORS.intersection(asked_words(query)) and not search.taught(query):
-        search = replace(search, query=replace(query, attribute="color"))  # Was it red or blue?
     result = find(search) if (during := span(query.period)) == EVER else _within(during, search)
 
     if nouns.is_room(query.subject) and any(isinstance(each, Listed) for each in result.findings):

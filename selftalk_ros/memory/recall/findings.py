@@ -213,7 +213,7 @@ def _people(search: Search) -> Result:
         return Result((visited,), "sure" if sure else "unsure", came)
     if not room and (handled := [e for e in reversed(search.map.events) if e.by_person]):
         return Result((found.Lacking("face"), search.map.happened(handled[0])), "unsure", handled)
-    if not room and search.found:
+    if not room and search.found:  # it has only talked of someone
         return _whereabouts(search)
     return Result((found.Lacking("person"),), "absent")
 
