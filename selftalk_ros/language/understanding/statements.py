@@ -54,12 +54,17 @@ def is_bare(reading: Reading) -> bool:
 
 
 def _with_its_name(reading: Reading) -> Reading:
-    """The "Pudding" of "we call the cat Pudding" is the value, though it is a thing's word too."""
-    *words, last = reading.words
-    capital = reading.said([last]).istitle() and last.tag == "subject"
-    if reading.value or not (capital and words and words[-1].tag == "subject"):
-        return reading
-    return replace(reading, words=[*words, replace(last, tag="value", classes=frozenset(["name"]))])
+    """Puts the bounds of a name right: in "my work bag" there is none, and in "call the cat
+    Pudding" there is one, though that is a thing's word too.
+    """
+    words = list(reading.words)
+    for at, (word, after) in enumerate(pairwise(reading.words)):
+        if word.tag == "value" and after.tag == "subject" and "name" not in word.classes:
+            words[at] = replace(word, tag="subject")
+    capital = reading.said(words[-1:]).istitle()
+    if capital and not reading.value and [e.tag for e in words[-2:]] == ["subject"] * 2:
+        words[-1] = replace(words[-1], tag="value", classes=frozenset(["name"]))
+    return replace(reading, words=words)
 
 
 def _with_its_container(reading: Reading) -> Reading:
