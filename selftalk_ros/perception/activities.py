@@ -1,7 +1,7 @@
 """What people are doing, and whether someone lies on the floor, from a close look at each.
 
-The embedder picks among the vocabulary's activities and postures. Nothing is told on its word
-alone: the checker must name its pick unprompted, or say yes to what two looks have plainly shown.
+The embedder picks among the vocabulary's activities and postures. Two looks must agree, and
+the checker must name that pick unprompted, or say yes to a plain one.
 """
 
 from __future__ import annotations
@@ -112,17 +112,14 @@ class Activities:
 
     def _of_activity(self, now: float, look: _Look) -> Event | None:
         spell = self._spells.setdefault(look.what, _Spell(now, now))
-        twice = look.what in self._just_seen
-        if asks := (twice or look.share >= VISITING.likely) and spell.may_ask(now):
-            plain = twice and look.share >= VISITING.plain
-            spell.told = self._is_named(look) or (
-                plain and look.crop.affirms(f"Is the person {look.what}?")
-            )
-        if not (twice or spell.told):
-            self.due = min(self.due, now + VISITING.retry)
-        return (
-            Event("activity", look.thing, now, activity=look.what) if asks and spell.told else None
-        )
+        if look.what not in self._just_seen:
+            self.due = self.due if spell.told else min(self.due, now + VISITING.retry)
+            return None
+        if not spell.may_ask(now):
+            return None
+        plain, question = look.share >= VISITING.plain, f"Is the person {look.what}?"
+        spell.told = self._is_named(look) or (plain and look.crop.affirms(question))
+        return Event("activity", look.thing, now, activity=look.what) if spell.told else None
 
     def _is_named(self, look: _Look) -> bool:
         """By words that fit nothing else: one that fits several, such as "cleaning", is a guess."""

@@ -144,7 +144,9 @@ class ChangeDetector:
             if witness := not old and self._witness(track, box):
                 if boxes.is_cut(box, below=False) or not self._twice(track, box):
                     return None
-                if not self._is_doubtful(end := _End(track, box, witness)):
+                end = _End(track, box, witness)
+                paired = any(_is_twin(e.track, track) for e in self._left)
+                if paired or not self._is_doubtful(end):
                     return self._arrival(end, self._origin(end))
                 track = replace(track, since=0)  # as if it had always been there
         if not (home and reached) and self._sighted[track.id].detected >= track.detected:

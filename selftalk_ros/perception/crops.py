@@ -39,6 +39,7 @@ class Crop:
         self._pixels = brightened(np.ascontiguousarray(pixels[top:bottom, left:right]))
         self._inner = (np.array([low - start, high - start]) / sides).ravel().tolist()
         self._models, self._vocabulary = models, vocabulary
+        self._asked: dict[str, float] = {}
 
     @cached_property
     def postures(self) -> dict[str, float]:
@@ -67,8 +68,10 @@ class Crop:
 
     def odds(self, question: str) -> float:
         """The checker's log-odds of a yes."""
-        with free_cores():
-            return float(self._look.affirm([question])[0]) if self._models.checker else 0.0
+        if question not in self._asked and self._models.checker:
+            with free_cores():
+                self._asked[question] = float(self._look.affirm([question])[0])
+        return self._asked.get(question, 0.0)
 
     def affirms(self, question: str, odds: float = 0.0) -> bool:
         """With no checker, nothing speaks against it."""

@@ -70,11 +70,7 @@ class Glance:
         if models.embedder:
             regions = [each.box for each in found[: NAMING.most_boxes]]
             self.windows = Windows(models.embedder, self._vocabulary, pixels, regions)
-        sure = (each for each in found if each.score >= NAMING.screen)
-        self._screens = [
-            *screens,
-            *(Thing(0, e.label, e.score, e.box, detected=True) for e in sure),
-        ]
+        self._screens = list(screens)
         self.detections = [
             each
             for each in found[: NAMING.most_boxes]

@@ -79,7 +79,8 @@ class Happenings:
             tracker.put(replace(track, announced=True))
         overlay, sighted = examination.overlay, examination.sighted
         self._events += self.changes.update(overlay, sighted, examination.expected, self._swaps)
-        self._background.learn(overlay.here, self._finder.unsettled, [*self.changes.told])
+        held = [*self._finder.unsettled, *(box for _, box in self.changes.pending.values())]
+        self._background.learn(overlay.here, held, [*self.changes.told])
         examination.pending = set(self.changes.pending)
 
     def tell(self, scene: Scene) -> Iterator[Event]:

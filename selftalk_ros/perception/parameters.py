@@ -73,7 +73,6 @@ class Naming:
     renaming: float = 1.5  # log-odds by which a like label must fit better than the detector's
     placed: float = 0.12  # a noun's best share, below which its rough box would be a guess
     overhang: float = 0.4  # cells by which the outer windows of a rough box reach beyond the thing
-    screen: float = 0.7  # the detector's score from which a screen is taken for one
     poster: float = 0.3  # the share of posters round a person who is on one,
     lead: float = 3.0  # and how many times a person's that is
     room: float = 0.6  # the share from which a room is named,
@@ -162,7 +161,6 @@ class Visiting:
     unseen: float = 30.0  # after which one whose place cannot be seen is forgotten,
     undetected: float = 600.0  # and one whom the detector no longer finds
 
-    likely: float = 0.5  # the share from which the checker is asked about one look
     plain: float = 0.7  # the share from which the checker's yes bears an activity out
     low: float = -4.0  # the log-odds from which a window is searched for someone on the floor
     unsure: float = -1.0  # the checker's log-odds that do for someone who is plainly on the floor

@@ -55,13 +55,15 @@ class SwapFinder:
         self._vocabulary, self._background, self._crop = vocabulary, background, crop
         self._last: Keyframe | None = None
         self._places: list[_Place] = []
+        self._covers: list[Box] = []  # changes at rest that now show a thing
         self._opinions: list[tuple[Box, Crop]] = []
 
     def update(self, overlay: Overlay, screens: Sequence[Box], claims: Sequence[Box]) -> list[Swap]:
         """Changes on `screens` are none. `claims` are the places of the detector's changes."""
         here, background = overlay.here, self._background
         last, earlier, self._last = self._last, self.unsettled, here
-        self.unsettled, self._unnamed, self._opinions, self.due = [], [], [], math.inf
+        self.unsettled, self.due = [], math.inf
+        self._unnamed, self._covers, self._opinions = [], [], []
         self.visited = here.last.scene_time if here.people else self.visited
         if background.foreground is None or last is None:
             return []
@@ -91,6 +93,7 @@ class SwapFinder:
         self._unnamed = [
             box for box, old, new in places if not (self._gain(old, new) or self._gain(new, old))
         ]
+        self._covers = [e.box for e in places if self._thing(e.after, CHANGING.alone)]
         # A change beside someone may be a part of them, so it counts only as what was taken.
         in_hand = [e for e in here.movables if boxes.covered(e, beside) > OVERLAP.mostly]
         goals = [
@@ -118,10 +121,12 @@ class SwapFinder:
         return next((each for each in others if boxes.area(each) >= least), None)
 
     def denies(self, label: str, box: Box) -> bool:
-        """Whether the embedder sees no such thing at a claim's place, before or after."""
+        """Whether the embedder sees no such thing at a claim's place, or a larger one over it."""
         alike = self._vocabulary.alike(label)
         shares = (crop.share(alike) for place, crop in self._opinions if boxes.iou(place, box))
-        return max(shares, default=1.0) < CHANGING.named
+        covers = (e for e in self._covers if boxes.iou(box, e) < OVERLAP.mostly)
+        covered = boxes.covered(box, covers) > OVERLAP.mostly
+        return covered or max(shares, default=1.0) < CHANGING.named
 
     def _known(self, box: Box) -> _Place | None:
         return next((e for e in self._places if boxes.iou(e.box, box) > OVERLAP.closely), None)

@@ -74,9 +74,10 @@ def test_what_is_taken_while_something_nameless_changes_has_at_least_moved():
     assert told(events) == [("moved", "hat")]
 
 
-def test_what_a_larger_thing_is_put_over_is_not_gone():
-    events = of_things(*visit([HERE, ("cup", 315, 370, 40, 30)], [THERE]))
-    assert told(events) == [("moved", "hat")]
+@pytest.mark.parametrize(("before", "expected"), [([HERE], [("moved", "hat")]), ([], [])])
+def test_what_a_larger_thing_is_put_over_is_not_gone(before, expected):
+    events = of_things(*visit([*before, ("cup", 315, 370, 40, 30)], [THERE]))
+    assert told(events) == expected
 
 
 def test_a_hand_that_rests_long_on_what_it_has_moved_makes_no_second_move():
