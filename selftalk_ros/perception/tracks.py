@@ -198,6 +198,9 @@ class Track:
         old = (
             self if stayed else replace(self, rooms={}, grounds={}, neighbours={}, since=new.since)
         )
+        lately = abs(new.last.scene_time - old.last.scene_time) <= TRACKING.out_of_view
+        if stayed and lately and not new.last.space:  # one lost pose must not cost it its place
+            new = replace(new, last=replace(new.last, space=old.last.space, pose=old.last.pose))
         share = max(new.sightings / (old.sightings + new.sightings), 1 - TRACKING.fading)
         odds = logit(old.confidence)
         votes = ("labels", "colors", "rooms", "grounds", "neighbours")

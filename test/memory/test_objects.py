@@ -247,6 +247,19 @@ def test_coordinates_outlast_a_run_only_under_the_same_map_name(frame_id, before
     assert len(list(robot.objects.snapshot().placed())) == len(labels(robot.objects)) == 5
 
 
+def test_a_frame_whose_pose_was_lost_costs_no_thing_its_position():
+    robot = Robot(ObjectMap())
+    robot.visit(FURNISHED, AT_SOFA)
+    before = [(each.id, each.position, each.sightings) for each in robot.objects.tracks()]
+    robot.senses = "camera"
+    frame = robot.frame(FURNISHED, (0.1, 0.0, 97))
+    assert sum(robot.see(frame).examined for _ in range(3))
+    for key, position, sightings in before:
+        thing = robot.objects.get(key)
+        assert thing.sightings > sightings
+        assert robot.objects.snapshot().position(thing) == position is not None
+
+
 def test_up_need_not_be_z():
     robot = Robot(ObjectMap())
     robot.world = Rotation.from_euler("x", -90, degrees=True)
