@@ -280,8 +280,7 @@ def main(
     photographs = [Path(str(files("skimage")), "data", name) for name in PHOTOGRAPHS.values()]
     scenes = files_in(pictures, SUFFIXES) if pictures else photographs
     films = files_in(clips, (".mp4",)) if clips else []
-    report = Report(list(settings))
-    report.events = {subject: [] for subject in ("people", "things", "watches") if films}
+    report = Report(list(settings), expected=("people", "things", "watches") if films else ())
     with ExitStack() as stack:
         # A ROS domain of its own, on this machine: its clock would upset any other node.
         os.environ["ROS_DOMAIN_ID"] = str(stack.enter_context(domain_id()))

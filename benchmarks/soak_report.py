@@ -37,6 +37,8 @@ class Report:
     exchanges: int = 0
     events: dict[str, list[float]] = field(default_factory=dict)
     """When each came, by what it was of."""
+    expected: tuple[str, ...] = ()
+    """What there must be events of."""
     placed: int = 0
     """The most things with a position that it knew at once."""
     questions: int = 0
@@ -56,7 +58,7 @@ class Report:
         if after >= before * (1 + MOST_GROWTH):
             found.append(f"memory grew by {after / before - 1:.1%}")
         half = self.samples[-1].seconds / 2 if self.samples else 0.0
-        stopped = [of for of, times in self.events.items() if max(times, default=-1.0) < half]
+        stopped = [of for of in self.expected if max(self.events.get(of, [-1.0])) < half]
         return self.problems + found + [f"no events of {of} in the second half" for of in stopped]
 
     def as_json(self) -> dict[str, object]:

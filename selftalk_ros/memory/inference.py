@@ -121,9 +121,10 @@ def _asks_the_same(lesson: Lesson, query: Query, about: bool) -> bool:
     taught = lesson.query
     named = (query.subject, query.ground, *taught.presumed)
     more = any(not nouns.best_match(each, named) for each in query.presumed)
+    more |= query.doubtful and not query.past
     if query.attribute in _NAMING and _is_at_its_place(lesson, query):
         return bool(lesson.value) and not more
-    if not about:
+    if not about or (more and query.attribute == "count"):
         return False
     if query.attribute == "kind" and name_in(lesson):
         return not (lesson.owner or nouns.is_name(lesson.value))
@@ -200,7 +201,9 @@ def _truth(lesson: Lesson, word: str, query: Query) -> bool | None:
         return None if number is None else str(number) == value
     said = {*words_of(value), *nouns.canonical(value).split()} - nouns.PREPOSITIONS
     if not said.isdisjoint([word, nouns.concept(word), word.removesuffix("en")]):  # "wooden"
-        return True
+        part = taught.attribute in _NAMING and load_parser().is_a_thing(word)  # a cat, of cat food
+        whole = any(nouns.recalls(each, value) for each in (query.subject, *words_of(query.text)))
+        return True if whole or not part else None
     if nouns.concept(word) in map(nouns.concept, " ".join(lesson.mistaken).split()):
         return False
     if taught.attribute in ("color", "material", "place"):

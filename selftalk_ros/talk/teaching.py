@@ -106,9 +106,7 @@ class Teaching:
         lesson = replace(lesson, missing=subject * corrects)
         about = last if last and (corrects or scene is last.scene) else scene
         utterance = replies.named(lesson)
-        if earlier:  # being told whose Felix is, it keeps his name, and the other way round
-            name = earlier.value if only_whose and nouns.is_name(earlier.value) else name
-            lesson = replace(lesson, value=name, owner=lesson.owner or earlier.owner)
+        lesson = _merged(lesson, earlier)
         return self._entry(lesson, utterance, thing, about, corrects)
 
     def _remembered(self, lesson: Lesson, last: Context) -> Entry:
@@ -121,7 +119,8 @@ class Teaching:
         query = replace(asking("identity", IT), thing=record.id, past=True)
         name = f"{lesson.owner} {record.label}" if lesson.value == lesson.owner else lesson.value
         lesson = Lesson("name", name, record.label, lesson.owner, query, record.id)
-        return self._entry(lesson, replies.named(lesson), None, None)
+        earlier = (each for each in self._store.lessons() if each.id in self._superseded(lesson))
+        return self._entry(_merged(lesson, next(earlier, None)), replies.named(lesson), None, None)
 
     def _absence(self, lesson: Lesson, last: Context | None, now: Scene | None) -> Entry:
         noun = lesson.subject
@@ -232,6 +231,15 @@ class Teaching:
         if choices := [each for each in fitting or things if each.label != PERSON]:
             raise UnclearError(choices)
         raise SelfTalkError(replies.NOTHING_TO_NAME)
+
+
+def _merged(name: Lesson, earlier: Lesson | None) -> Lesson:
+    """Being told whose Felix is, it keeps his name, and the other way round."""
+    if not earlier:
+        return name
+    kept = name.value == f"{name.owner} {name.subject}" and nouns.is_name(earlier.value)
+    value = earlier.value if kept else name.value
+    return replace(name, value=value, owner=name.owner or earlier.owner)
 
 
 def _renames_a_memory(lesson: Lesson, last: Context) -> bool:

@@ -50,7 +50,9 @@ def test_silence_after_a_fault_fails():
 
 def test_events_that_stop_halfway_fail():
     samples = [Sample(second + 1, 1000, 9, 9) for second in range(100)]
-    report = Report([], samples, events={"people": [10, 90], "things": [10], "watches": []})
+    events = {"people": [10, 90], "things": [10]}
+    assert not Report([], samples, events=events).failures()
+    report = Report([], samples, events=events, expected=("people", "things", "watches"))
     assert report.failures() == [
         f"no events of {each} in the second half" for each in ("things", "watches")
     ]

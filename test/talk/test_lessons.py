@@ -431,3 +431,28 @@ def test_a_taught_word_that_only_picks_the_thing_out_makes_no_yes(robot):
     robot.says("what color is the backpack", "no, it's blue")
     for question in ("is the blue backpack open", "is the blue backpack on the floor"):
         assert robot.turn(question).exchange.fact.source != "person"
+
+
+@pytest.mark.parametrize(("taught", "part"), [("cat food", "a cat"), ("apple juice", "an apple")])
+def test_a_thing_in_the_name_of_another_is_not_there(robot, taught, part):
+    robot.says("what is on the sofa", f"no, it's {taught}")
+    assert robot.answers(f"is there {taught} on the sofa") == "yes"
+    for question in (f"is there {part} on the sofa", f"is that {part}"):
+        assert robot.turn(question).exchange.fact.source != "person"
+
+
+@pytest.mark.parametrize("narrower", ["are made of wood", "are broken", "have cushions"])
+def test_a_taught_count_is_not_that_of_some_of_them(robot, narrower):
+    robot.says("how many chairs are there", "no, there are three")
+    assert robot.answers("how many chairs can you see") == "3"
+    assert robot.turn(f"how many chairs {narrower}").exchange.fact.source != "person"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_recalled_pet_keeps_its_name_and_its_owner(robot, order):
+    robot.see(photo("chelsea"), thing("cat", (0.1, 0.1, 0.9, 0.9)))
+    first, second = ["He's called Felix", "That's Anna's"][::order]
+    robot.says("what color is the cat", first)
+    robot.see(photo("rocket"))
+    robot.says("where did you see the cat", second)
+    assert [(each.value, each.owner) for each in robot.store.lessons()] == [("Felix", "Anna's")]

@@ -208,7 +208,11 @@ def _names_more(clause: Sequence[Word]) -> bool:
 
 
 def _is_doubtful(reading: Reading) -> bool:
-    """A noun was left out: the "head" of "What's on the person's head?"."""
+    """A noun was left out, as in "What's on the person's head?", or a count is of only some."""
+    if reading.attribute == "count" and any(
+        word.classes - {"number"} for word in reading.words if not word.tag
+    ):
+        return True  # How many chairs are broken?
     unclear = reading.clarity < LANGUAGE.clear  # else "the colour of" has been understood
     return any(
         (before.text == "the" and unclear) or (before.text in ("'s", "his", "her") and before.tag)
