@@ -456,3 +456,8 @@ def test_a_recalled_pet_keeps_its_name_and_its_owner(robot, order):
     robot.see(photo("rocket"))
     robot.says("where did you see the cat", second)
     assert [(each.value, each.owner) for each in robot.store.lessons()] == [("Felix", "Anna's")]
+
+
+def test_a_capital_makes_no_name_of_a_common_thing(robot):
+    robot.says("what is on the sofa", "No, it's a Laptop.")
+    assert robot.taught == ["laptop"]

@@ -95,7 +95,8 @@ def _value(reading: Reading) -> str:
         return noun(span)
     said = people.reworded(reading, span)
     opens = bool(span) and not span[0].start and said[1:].islower()
-    return said.lower() if opens or reading.text.isupper() else said
+    common = said.istitle() and said.lower() in ontology.current().nouns
+    return said.lower() if opens or common or reading.text.isupper() else said
 
 
 def _answer(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
