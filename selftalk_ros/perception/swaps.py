@@ -122,11 +122,10 @@ class SwapFinder:
 
     def denies(self, label: str, box: Box) -> bool:
         """Whether the embedder sees no such thing at a claim's place, or a larger one over it."""
-        alike = self._vocabulary.alike(label)
-        shares = (crop.share(alike) for place, crop in self._opinions if boxes.iou(place, box))
+        seen = {crop.favourite for place, crop in self._opinions if boxes.iou(place, box)}
         covers = (e for e in self._covers if boxes.iou(box, e) < OVERLAP.mostly)
         covered = boxes.covered(box, covers) > OVERLAP.mostly
-        return covered or max(shares, default=1.0) < CHANGING.named
+        return covered or (bool(seen) and seen.isdisjoint(self._vocabulary.alike(label)))
 
     def _known(self, box: Box) -> _Place | None:
         return next((e for e in self._places if boxes.iou(e.box, box) > OVERLAP.closely), None)
