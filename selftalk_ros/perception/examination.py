@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from selftalk_ros.core.scene import Scene, Thing
+from selftalk_ros.core.scene import PERSON, Scene, Thing
 from selftalk_ros.models.vocabulary import Vocabulary
 from selftalk_ros.perception import boxes, evidence
 from selftalk_ros.perception.evidence import Weights
@@ -43,14 +43,16 @@ class Examination:
         """So many models must have had their say for one frame to be enough.
 
         The other names that a thing is given are votes on its one track. With tracks of their own,
-        each name would keep its lead there, and the first to be remembered would stay.
+        each name would keep its lead there, and the first to be remembered would stay. A person is
+        never taken for another name of a thing.
         """
         here = self.overlay.here
         sure: list[Thing] = []
         new: dict[Thing, Track] = {}
         sightings = sorted(sightings, key=lambda e: (e.thing.detected, e.thing.confidence))[::-1]
         for each in sightings:
-            if rival := next((e for e in sure if self._rivals(each.thing, e)), None):
+            rival = next((e for e in sure if self._rivals(each.thing, e)), None)
+            if rival and (each.thing.label != PERSON or rival.label == PERSON):
                 labels = Counter(new[rival].labels) + Counter(ballot(each.thing))
                 new[rival] = replace(new[rival], labels=dict(labels))
                 continue

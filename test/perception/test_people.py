@@ -1,8 +1,10 @@
 """People, with models that go by colour: the detector finds only those who stand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from coloured import CUP, Checker, person, room, told, watch
+from coloured import CUP, ByColour, Checker, person, room, told, watch
 
 from selftalk_ros.perception.boxes import within
 from selftalk_ros.perception.perception import Perception
@@ -49,6 +51,17 @@ def test_one_who_sinks_out_of_sight_has_not_left():
     sinking = [(room(("person", 200, top, 150, 480 - top)), 1) for top in (150, 280, 400)]
     _, events, _ = watch((room(), 6), (room(person(200)), 10), *sinking, (room(), 15))
     assert told(events) == [("appeared", "person")]
+
+
+def test_one_who_is_also_taken_for_a_thing_still_arrives(monkeypatch):
+    def detect(self, pixels, nouns, plainly=ByColour.detect):
+        found = plainly(self, pixels, nouns)
+        return [
+            replace(e, label=k, score=p) for e in found for k, p in (("cup", 1), ("person", 0.99))
+        ]
+
+    monkeypatch.setattr(ByColour, "detect", detect)
+    assert ("appeared", "person") in told(watch((room(), 6), (room(person(200)), 10))[1])
 
 
 def test_one_who_steps_out_from_behind_another_has_not_arrived():

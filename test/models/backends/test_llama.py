@@ -27,9 +27,10 @@ THREADS = int(os.environ.get("OMP_NUM_THREADS", 2))
 
 @pytest.fixture
 def connect(tmp_path, monkeypatch):
-    def connect(url, key=KEY, **roles):
+    def connect(url, key=KEY, request=None, **roles):
         monkeypatch.setenv("SELFTALK_API_KEY", key)
-        preset = preset_of(tmp_path, {"kind": "server", "url": url, "timeout": 200}, **roles)
+        section = {"kind": "server", "url": url, "timeout": 200, "request": request}
+        preset = preset_of(tmp_path, section, **roles)
         return pipeline(load_models(Settings(model=preset, device="cpu"), print))
 
     return connect
@@ -52,7 +53,7 @@ def test_it_talks_checks_and_needs_its_key(connect):
 
 def test_it_chats_about_the_picture_and_can_be_left(connect):
     with llama.serving(THREADS) as server:
-        robot, said = connect(server.url, chat="asker"), []
+        robot, said = connect(server.url, request={"temperature": 0}, chat="asker"), []
         scene, request = (
             robot.look(Frame(photo("chelsea"))),
             Request("Quel animal est-ce que tu vois ?"),
