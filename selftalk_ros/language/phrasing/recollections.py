@@ -73,7 +73,7 @@ def asking(attribute: Attribute, noun: str, owner: str = "") -> Query:
 
 def whereabouts(thing: Thing, place: found.Whereabouts, present: bool) -> tuple[str, str]:
     """The question of where a thing is, and its answer."""
-    answer = where(place) or "in view"
+    answer = where(place) or "in view at the time"
     asked = f"Where {nouns.be(thing.label)} {the(thing)}?"
     return asked, answer if present else f"gone; it was {answer}"
 
