@@ -19,6 +19,7 @@ from selftalk_ros.runtime.parameters import PACE
 from selftalk_ros.runtime.pipeline import Pipeline
 from selftalk_ros.runtime.throttling import ThrottledWarnings
 from selftalk_ros.runtime.watcher import TimedFrame, Watcher
+from selftalk_ros.talk.parameters import TALK
 
 
 @dataclass
@@ -30,6 +31,8 @@ class _Topic:
     snapshot: TimedFrame
     said: int = 0
     failures: int = 0
+    held_back: bool = False
+    """More may be said of it if the camera stays, once the talk on the way here has faded."""
     resting_until: float = -math.inf
 
     def look_at(self, scene: Scene, time: float) -> None:
@@ -69,6 +72,8 @@ class Musing:
         try:
             exchange = self._pipeline.talker.think(topic.scene)
             topic.failures = 0
+            topic.held_back = not exchange and self._pipeline.talker.holds_back(topic.scene)
+            pause = TALK.on_the_way if topic.held_back else pause
             if exchange and exchange.origin != "scene":  # which may have called no model
                 self.fault = None
         except Interruption:
@@ -173,7 +178,7 @@ class Musing:
             return None
         aged = now - topic.snapshot.time > _present(settings) / 2
         stale = self._outdated(topic) or (aged and not _alike(latest, topic.snapshot))
-        if stale and scene.view.id == topic.view_id:
+        if (stale or topic.held_back) and scene.view.id == topic.view_id:
             topic.look_at(scene, scene.time)
         return topic
 

@@ -98,12 +98,15 @@ def _is_news(reply: Reply, story: Story) -> bool:
         return False  # "Who's on the horse?" leaves nothing to "What is the person riding?"
     if query.attribute == "location" and nouns.is_room(value):
         return False  # so is everything else in view
+    placed = asked if query.attribute == "location" and asked else named
+    if story.passed & ({nouns.concept(value)} if query.attribute == "place" else placed):
+        return False
     for told in story.here:
         if (asked & told.brought_in and named & told.asked_about) or (
             asked & told.asked_about and named & told.brought_in
         ):
             return False  # "What is on the table? A mug." leaves nothing to "Where is the mug?"
-        if told.asked_about and (asked if query.attribute == "location" else named) & told.placed:
+        if told.asked_about and placed & told.placed:
             return False
     # "What vehicle is this?" only names it again, and "What's by the wall?" says where it is.
     related = any(not (nouns.is_abstract(e) or nouns.same_thing(e, value)) for e in asked)

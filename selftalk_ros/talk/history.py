@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from selftalk_ros.core.exchange import Exchange
 from selftalk_ros.core.frame import View
 from selftalk_ros.core.query import Details, Query
+from selftalk_ros.core.scene import PERSON
 from selftalk_ros.language import nouns
 from selftalk_ros.language.understanding import key
+from selftalk_ros.talk.parameters import TALK
 
 LONGEST = 500  # exchanges that are kept
 
@@ -20,6 +22,8 @@ class Remark:
 
     exchange: Exchange
     place: int
+    time: float
+    """Of its scene."""
     key: tuple[str, ...]
     attribute: str
     asked_about: frozenset[str]
@@ -43,13 +47,20 @@ class Remark:
         """The concepts whose whereabouts it gives."""
         return self.asked_about if self.attribute == "location" else self.brought_in
 
+    @property
+    def told_of(self) -> frozenset[str]:
+        """The room that it named, and the things."""
+        room = {nouns.concept(self.value)} if self.attribute == "place" else set()
+        return self.brought_in | room
+
     @classmethod
-    def of(cls, exchange: Exchange, place: int, named: tuple[str, ...]) -> Remark:
+    def of(cls, exchange: Exchange, view: View, time: float, named: tuple[str, ...]) -> Remark:
         query = exchange.query
         assert query
         return cls(
             exchange,
-            place,
+            view.place,
+            time,
             key(query),
             query.attribute,
             frozenset(nouns.concept(each) for each in (query.subject, query.ground) if each),
@@ -72,19 +83,27 @@ class History:
         """A view gave nothing new. Recent talk recedes, or it could silence the robot for good."""
         self._silences += 1
 
-    def story(self, view: View) -> Story:
-        return Story(view, list(self._remarks.copy()), self._silences)
+    def story(self, view: View, now: float) -> Story:
+        return Story(view, now, list(self._remarks.copy()), self._silences)
 
 
 class Story:
     """The history as it bears on one view."""
 
-    def __init__(self, view: View, remarks: list[Remark], silences: int) -> None:
+    def __init__(self, view: View, now: float, remarks: list[Remark], silences: int) -> None:
         self.view = view
         self._remarks = remarks
         self._silences = silences
         self.here = [each for each in remarks if each.place == view.place]
         self.so_far = [each for each in self.here if each.exchange.view == view.id]
+        on_the_way = (
+            each
+            for each in remarks
+            if each.place != view.place and not view.focus
+            if each.exchange.source == view.frame.source and 0 < now - each.time <= TALK.on_the_way
+        )
+        self.passed = {name for each in on_the_way for name in each.told_of} - {PERSON}
+        """The things and rooms that it has just told of, as the camera moved here."""
         self._by_key: dict[tuple[str, ...], list[Remark]] = {}
         for each in remarks:
             self._by_key.setdefault(each.key, []).append(each)

@@ -29,7 +29,7 @@ from selftalk_ros.talk.history import History, Remark, Story
 from selftalk_ros.talk.lessons import Lessons
 from selftalk_ros.talk.news import News
 from selftalk_ros.talk.parameters import TALK
-from selftalk_ros.talk.proposing import Asker
+from selftalk_ros.talk.proposing import Asker, told
 from selftalk_ros.talk.reply import Reply
 from selftalk_ros.talk.scene_answers import main_things
 
@@ -81,7 +81,7 @@ class Talker:
     def think(self, scene: Scene) -> Exchange | None:
         """The next exchange about the scene's view, or None if there is nothing new to say."""
         assert scene.view
-        attention, story = self._attend(scene), self._history.story(scene.view)
+        attention, story = self._attend(scene), self._story(scene)
         reply = self._choose(attention, story) if self._checks else self._sample(attention, story)
         if reply is None:
             self._history.ran_dry()
@@ -95,18 +95,21 @@ class Talker:
         preset = self._models.preset
         if self.chat and preset.chat == preset.asker:  # which is shown each view anyway
             exchange = self.chat.elaborate(exchange, attention.scene)
-        self._unsaid = Remark.of(exchange, scene.view.place, reply.nouns)
+        self._unsaid = Remark.of(exchange, scene.view, scene.time, reply.nouns)
         return exchange
+
+    def holds_back(self, scene: Scene) -> bool:
+        """Whether the scene has things that it has just told of, on its way here."""
+        return any(_passed(scene, self._story(scene)))
 
     def candidates(self, scene: Scene) -> list[Reply]:
         """What the critic would have to judge at a view's start, for training it."""
-        assert scene.view
         attention = self._attend(scene)
         replies = list(self._overviews(attention))
         if opening := self.think(scene):
             self.said(opening)
         attention.confirm()
-        replies += self._wonder(attention, self._history.story(scene.view))
+        replies += self._wonder(attention, self._story(scene))
         things = [each.label for each in main_things(attention.scene)]
         replies += self._answerer.answer(attention, questions_about(things[: TALK.things_listed]))
         return [each for each in replies if each.evidence and says_something(each)]
@@ -126,7 +129,7 @@ class Talker:
         if exchange.certainty == "unknown" and is_beyond_its_colors(query, scene):
             exchange = replace(exchange, utterance=phrasing.NO_COLORS)
         if scene.view:
-            self._history.add(Remark.of(exchange, scene.view.place, reply.nouns))
+            self._history.add(Remark.of(exchange, scene.view, scene.time, reply.nouns))
         return exchange
 
     def confirm(self, scene: Scene) -> Scene:
@@ -169,17 +172,23 @@ class Talker:
             query=Query(question, "change", label, past=True, thing=event.thing.id),
             fact=Fact(label, "change", event.kind, confidence, certainty, "scene"),
         )
-        self._history.add(Remark.of(exchange, view.place, (label,) * (event.kind == "appeared")))
+        self._history.add(
+            Remark.of(exchange, view, scene.time, (label,) * (event.kind == "appeared"))
+        )
         return exchange, scene.frame
+
+    def _story(self, scene: Scene) -> Story:
+        assert scene.view
+        return self._history.story(scene.view, scene.time)
 
     def _sample(self, attention: Attention, story: Story) -> Reply | None:
         """The paper's step, for a preset with no checker: sample a question, and answer it."""
         for draw in (False, True):
             if draw:
                 attention.asked += self._asker.draw(attention, story)
-            told = {each.exchange.question for each in (*story.here, *story.latest(25))}
+            said = {each.exchange.question for each in (*story.here, *story.latest(TALK.recent))}
             for query in attention.asked:
-                if query.text not in told and query.attribute != "personal":
+                if query.text not in said and query.attribute != "personal":
                     return self._answerer.answer(attention, [query])[0]
         return None
 
@@ -193,6 +202,8 @@ class Talker:
             return overview
         attention.confirm()
         thin, draws = own < TALK.thin, TALK.draws + own // TALK.earns_a_draw
+        if any(passed := _passed(attention.scene, story)):
+            thin, draws = False, 0 if all(passed) else 1
         while True:
             plain = thin and attention.draws >= draws  # better a plain remark than none
             if chosen := best(attention.telling, story, 0.0 if plain else TALK.interest):
@@ -262,6 +273,11 @@ class Talker:
             self._attention = Attention(scene, image, self._perception, self._named, lessons)
         self._attention.revise(lessons)
         return self._attention
+
+
+def _passed(scene: Scene, story: Story) -> list[bool]:
+    """For the room and each main thing, whether the last views have told of it."""
+    return [nouns.concept(each) in story.passed for each in told(scene)]
 
 
 def _featureless(scene: Scene, query: Query) -> bool:

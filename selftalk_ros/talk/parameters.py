@@ -21,6 +21,8 @@ class TalkParameters:
     """So many exchanges earn one more."""
     recent: int = 25
     """Exchanges within which a question comes again only with another answer."""
+    on_the_way: float = 20.0
+    """Seconds for which a camera that moves on does not bring up the same kind of thing again."""
     surface_gap: int = 7
     """Exchanges between two questions about a colour or a material."""
     long_shot: float = 0.3

@@ -74,7 +74,8 @@ def told(scene: Scene) -> list[str]:
 
 def _topics(scene: Scene, story: Story) -> list[Topic]:
     """It leads to what has not come up, and asks about what has. People come first."""
-    things, heard_of = told(scene), story.heard_of
+    things = [each for each in told(scene) if nouns.concept(each) not in story.passed]
+    heard_of = story.heard_of
     new = [Topic(each) for each in things if nouns.concept(each) not in heard_of]
     known = [Topic(e, about=True) for e in things if e != scene.room and Topic(e) not in new]
     people = [Topic(each, about=True) for each in things if is_person(each)]

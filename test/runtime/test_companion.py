@@ -107,6 +107,16 @@ def test_a_still_view_gets_its_questions_and_then_quiet():
     assert len(set(map(id, world.shown))) == 1, "an unchanged picture is encoded once"
 
 
+@pytest.mark.parametrize("just_told", [True, False])
+def test_a_robot_that_parks_before_what_it_has_just_told_of_talks_again_later(just_told):
+    world = World(lambda now: ROOM, linger=False)
+    talker = world.pipeline.talker
+    talker.think = lambda scene: world.think(scene) if scene.time > 15 else None
+    talker.holds_back = lambda scene: just_told
+    assert not world.run(15).said
+    assert len(world.run(45).said) == 5 * just_told
+
+
 def test_it_lingers_ever_more_rarely():
     world = World(lambda now: ROOM, questions=1).run(160)
     assert world.gaps() == pytest.approx([21, 41, 81], abs=0.5)

@@ -190,6 +190,37 @@ def test_near_a_known_place_nothing_is_asked_again_but_elsewhere_recent_talk_fad
     assert robot.talker.think(scene_with(robot))
 
 
+def walk(robot, *stops):
+    """What is said at each stop, which is a time and the things in view."""
+    scenes = (replace(scene_with(robot, *things), time=time) for time, *things in stops)
+    return [[each.answer for each in robot.talker.talk(scene, 5)] for scene in scenes]
+
+
+def test_a_camera_that_moves_on_does_not_bring_up_again_what_it_has_just_told_of():
+    answers = {"What is by the door?": ("sofa", 0.9), "What is on the shelf?": ("mug", 0.9)}
+    models = scripted(answers, [*THINGS, "sofa"])
+    draws = iter([[], [], [], [], list(answers)])
+    models.asker.ask = lambda openers, seed: next(draws, [])
+    said = walk(pipeline(models), (0, SOFA), (5, TABLE, SOFA), (40, SOFA, *CUPS))
+    assert said == [["a sofa"], ["a table", "a mug"], ["a sofa and cups"]]
+
+
+def test_a_view_on_the_way_that_has_nothing_new_costs_the_asker_nothing():
+    models = scripted({}, THINGS)
+    robot = pipeline(models)
+    walk(robot, (0, SOFA))
+    models.asker.ask = lambda openers, seed: pytest.fail("It was asked.")
+    assert walk(robot, (5, SOFA)) == [[]]
+    scene = scene_with(robot, SOFA)
+    assert [robot.talker.holds_back(replace(scene, time=each)) for each in (5, 40)] == [True, False]
+
+
+def test_separate_pictures_and_people_are_news_each_time():
+    robot = pipeline(scripted({}, THINGS))
+    other = thing("person", (0.1, 0.1, 0.4, 0.9))
+    assert all(walk(robot, (0, SOFA), (0, SOFA, TABLE), (1, PERSON), (2, other, *CUPS)))
+
+
 def test_each_visitor_may_be_doing_what_the_last_one_did():
     robot = pipeline(scripted({"What is the person doing?": ("cooking", 0.9)}, ["person"]))
 
