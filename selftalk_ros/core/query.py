@@ -47,7 +47,7 @@ Intent: TypeAlias = Literal[
     "other",
 ]
 WatchKind: TypeAlias = Literal[
-    "presence", "change", "state", "activity", "count", "hidden", "personal", "unclear"
+    "presence", "change", "state", "activity", "count", "hidden", "personal", "negated", "unclear"
 ]
 
 IT = "it"

@@ -102,6 +102,8 @@ def _is_at_its_place(lesson: Lesson, query: Query) -> bool:
     taught = lesson.query
     if taught.attribute not in (*_NAMING, "place"):
         return False
+    if taught.attribute == query.attribute == "place":
+        return True
     looks = set(query.subject.split()[:-1] * nouns.is_abstract(query.subject))
     if looks and looks <= set(taught.subject.split()):  # the big metal thing
         return True

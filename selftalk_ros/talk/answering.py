@@ -13,7 +13,7 @@ from selftalk_ros.core.scene import Scene, Thing
 from selftalk_ros.language import nouns
 from selftalk_ros.language.phrasing import recollections
 from selftalk_ros.language.understanding import Parser, key
-from selftalk_ros.language.understanding.questions import asks_which, words_of
+from selftalk_ros.language.understanding.questions import asks_which, takes_yes_or_no, words_of
 from selftalk_ros.models.calibration import AnswerEvidence, logit
 from selftalk_ros.models.encoded_image import EncodedImage
 from selftalk_ros.perception.thumbnail import close_up
@@ -278,10 +278,14 @@ def is_beyond_its_colors(query: Query, scene: Scene) -> bool:
 
 
 def _plainly(query: Query) -> str:
-    """People have many ways to ask whether a thing is somewhere, and the answerer knows one."""
+    """People have many ways to ask whether a thing is somewhere, and the answerer knows one.
+
+    Nor can it compare numbers, so "Are there more than two?" gets the count.
+    """
     placed = query.attribute == "presence" and query.subject and query.ground
+    compared = query.attribute == "count" and query.subject and takes_yes_or_no(query)
     clear = not (query.says_more or nouns.is_abstract(query.subject))
-    return recollections.question(query) if placed and clear else query.text
+    return recollections.question(query) if (placed or compared) and clear else query.text
 
 
 def _is_a_long_shot(option: Answer, options: Sequence[Answer]) -> bool:

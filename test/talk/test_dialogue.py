@@ -235,3 +235,8 @@ def test_a_watch_is_read_back_in_plain_english(robot):
 def test_they_in_a_correction_are_the_things_just_spoken_of(robot):
     robot.says("what colour are the chairs", "I'd say they're tan.")
     assert robot.taught == ["tan"]
+
+
+@pytest.mark.parametrize("asked", ["Are there two chairs?", "Are there fewer than three chairs?"])
+def test_a_question_that_compares_numbers_gets_the_count(robot, asked):
+    assert robot.answers(asked) == "2"

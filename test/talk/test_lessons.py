@@ -461,3 +461,50 @@ def test_a_recalled_pet_keeps_its_name_and_its_owner(robot, order):
 def test_a_capital_makes_no_name_of_a_common_thing(robot):
     robot.says("what is on the sofa", "No, it's a Laptop.")
     assert robot.taught == ["laptop"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "if it rains, the backpack is in the car",
+        "my keys might be in the drawer",
+        "I wish the sofa was green",
+        "I'll put my wallet on the shelf tomorrow",
+        "the cup used to be in the cupboard",
+        "They're not all books, some are folders",
+    ],
+)
+def test_what_is_not_asserted_is_no_lesson(robot, said):
+    robot.says("what color is the sofa", said)
+    assert robot.taught == []
+
+
+@pytest.mark.parametrize(
+    ("said", "place"),
+    [
+        ("I moved my wallet from the shelf to the drawer", "in the drawer"),
+        ("I've moved the keys to the coffee table", "on the coffee table"),
+        ("we moved the printer onto the landing", "on the landing"),
+        ("my pen is next to the lamp", "next to the lamp"),
+        ("my pen is to the left of the lamp", "to the left of the lamp"),
+    ],
+)
+def test_a_thing_is_where_it_was_moved_to(robot, said, place):
+    robot.says(said)
+    assert robot.taught == [place]
+
+
+def test_a_forbidden_undo_undoes_nothing(robot):
+    robot.says("my keys are in the basket", "don't undo that", "don't forget that")
+    assert robot.taught == ["in the basket"]
+
+
+@pytest.mark.parametrize("asked", ["Count the chairs for me.", "How many chairs do I have?"])
+def test_a_taught_count_holds_whoever_is_mentioned(robot, asked):
+    robot.says("how many chairs are there", "no, there are five")
+    assert robot.answers(asked) == "5"
+
+
+def test_a_taught_room_is_the_one_that_we_are_in(robot):
+    robot.says("what room is this", "no, this is the hallway")
+    assert [robot.answers(f"Are we in the {e}?") for e in ("hallway", "kitchen")] == ["yes", "no"]

@@ -66,6 +66,14 @@ def remarks(robot):
         ("let me know when the person leaves", "someone leaves"),
         ("warn me if somebody waves", "someone is waving"),
         ("tell me when there are three people", "there are at least three people"),
+        ("let me know if the cat goes to sleep", "the cat is sleeping"),
+        ("tell me if there are more than two people", "there are at least three people"),
+        ("tell me when the door is no longer open", "the door is closed"),
+        ("tell me if the lamp is not on", "the lamp is off"),
+        ("tell me when the backpack is not on the sofa", "the backpack is moved or taken"),
+        ("tell me when she gets up", "someone is getting up"),
+        ("shout if she wanders off", "someone leaves"),
+        ("tell me when no one is in the room", "someone leaves"),
     ],
 )
 def test_it_reads_the_watch_back(robot, said, condition):
@@ -85,15 +93,29 @@ def test_it_says_what_it_cannot_watch_for(robot, said):
 @pytest.mark.parametrize(
     "said",
     [
-        "let me know if the cat goes to sleep",
         "tell me if she rolls onto her front",
         "let me know when he spits the dummy out",
-        "tell me when she gets up",
+        "tell me when the door is open and the lamp is on",
+        "tell me if the fridge is open for more than two minutes",
         "if his blanket comes off could you tell me",
     ],
 )
 def test_a_condition_that_it_has_only_half_understood_is_not_kept(robot, said):
     assert "didn't get what to watch for" in robot.turn(said).failure and not robot.store.watches
+    assert not robot.taught
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "tell me when the cat stops eating",
+        "tell me when he has finished reading",
+        "tell me when there are fewer than three apples",
+        "let me know if the dog doesn't move",
+    ],
+)
+def test_a_negated_condition_does_not_become_its_opposite(robot, said):
+    assert "not for it to stop" in robot.turn(said).failure and not robot.store.watches
 
 
 def test_a_condition_may_come_bare(robot):

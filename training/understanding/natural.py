@@ -82,6 +82,7 @@ def example(sentence: Sentence, grammar: Grammar, chance: random.Random) -> Exam
         if chance.random() < share
     )
     tagged = sentence.act in MARKED and sentence.attribute != "personal"
+    tagged &= (sentence.act, sentence.attribute) != ("watch", "other")
     text, parts = "", []
     pieces = _MARK.split(sentence.marked)
     for plain, role, kind, words in zip(*[iter([*pieces, "", "", ""])] * 4, strict=True):

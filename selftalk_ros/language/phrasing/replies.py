@@ -29,6 +29,7 @@ NO_CONDITION = (
 CANNOT_WATCH = {
     "hidden": "I can't see such a thing, so I can't watch for it.",
     "personal": "I don't guess at that about people, so I can't watch for it.",
+    "negated": "I can watch for something to happen, but not for it to stop or fail to happen.",
     "unclear": NO_CONDITION,
 }
 

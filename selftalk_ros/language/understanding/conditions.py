@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from selftalk_ros.core.query import IT, Watch
 from selftalk_ros.core.scene import PERSON
@@ -10,11 +12,13 @@ from selftalk_ros.language import nouns, numbers, ontology
 from selftalk_ros.language.inflection import ENGLISH
 from selftalk_ros.language.parameters import LANGUAGE
 from selftalk_ros.language.understanding import people, questions
-from selftalk_ros.language.understanding.tagger import Reading
+from selftalk_ros.language.understanding.tagger import Reading, Word
+
+_MORE_THAN = re.compile(r"(?i)\b(more than|over) $")
 
 
 def watch(reading: Reading) -> Watch:
-    """Its kind is `hidden`, `personal` or `unclear` if there is nothing that it could watch for."""
+    """Its kind is `hidden`, `personal`, `negated` or `unclear` if it could not be kept."""
     span, attribute = reading.span("subject"), reading.attribute
     subject, ground = questions.noun(span), questions.noun(reading.span("ground"))
     named = bool(span) and all("name" in word.classes for word in span)
@@ -31,10 +35,13 @@ def watch(reading: Reading) -> Watch:
         return found.of_kind("hidden")
     if _is_misread(reading, subject):
         return found
+    if denial := reading.span("denied"):
+        return _negated(found, attribute, denial, value)
     if attribute == "change":
         return found.of_kind("change")
     if attribute in ("count", "presence") and subject and (count := numbers.number(value)):
-        return found.of_kind("count", str(count))
+        exceeded = bool(_MORE_THAN.search(reading.text[: reading.value[0].start]))
+        return found.of_kind("count", str(count + exceeded))
     if attribute == "presence" and subject and (ground or not nouns.is_abstract(subject)):
         return found.of_kind("presence")
     if value and attribute != "text":
@@ -42,17 +49,37 @@ def watch(reading: Reading) -> Watch:
     return found
 
 
+def _negated(found: Watch, attribute: str, denial: Sequence[Word], value: str) -> Watch:
+    """What is no longer there has gone, and what is not open is closed.
+
+    That it fails to see anything else is no proof that it has stopped.
+    """
+    if attribute == "presence" and not value:
+        subject = PERSON if people.is_person(denial) else found.subject
+        return Watch("change", subject, owner=found.owner) if subject else found
+    for one, others in ontology.current().opposites.items():
+        if attribute == "state" and value in (one, *others):
+            return found.of_kind("state", others[0] if value == one else one)
+    return found.of_kind("negated")
+
+
 def _is_misread(reading: Reading, subject: str) -> bool:
     """Whether the watch would leave out a part of the condition, or could not be put into words."""
     value, subjects = reading.value, {questions.noun(e) for e in reading.spans("subject")}
     if (
         reading.clarity < LANGUAGE.otherwise
+        or reading.attribute == "other"  # it has two parts, a duration or a deadline
         or len(subjects - {IT} if subject != PERSON else subjects) > 1
     ):
         return True
     if reading.attribute == "change":  # of a person that is leaving, and not "gets up"
-        return subject == PERSON and any(e in value or "state" in e.classes for e in reading.words)
-    return bool(value) and (not value[0].classes or any("person" in e.classes for e in value))
+        return subject == PERSON and bool(value)
+    if not value:
+        return False
+    cut_off = any(a == value[-1] and b.classes and not b.tag for a, b in pairwise(reading.words))
+    by_no_one = reading.attribute == "activity" and not subject
+    mixed = any("person" in each.classes or each.tag == "other" for each in value)
+    return cut_off or by_no_one or mixed or not value[0].classes
 
 
 def _predicate(reading: Reading) -> str:

@@ -83,7 +83,11 @@ class Parser:
         """The text, or its parts if each is a whole question, lesson, watch or order by itself."""
         for joint in _JOINT.finditer(text):
             first, rest = text[: joint.start()].strip(), text[joint.end() :].strip()
-            if self._stands_alone(first, first.endswith((".", "!"))) and self._stands_alone(rest):
+            ended = first.endswith((".", "!"))
+            if self._stands_alone(first, ended) and self._stands_alone(rest):
+                condition = not ended and self._read(first).likeliest() == "watch"
+                if condition and self._read(rest).likeliest() in TEACHING:
+                    continue  # tell me when the door is open and the light is on
                 cry = self.understand(text).intent == "distress"
                 return [text] if cry else [first, *self.parts(rest)]
         return [text]

@@ -97,6 +97,9 @@ def is_told_of(reading: Reading, last: Query | None) -> bool:
         return True
     if reading.likeliest() == "fact":
         return bool(subject) and bool(values.head(subject).classes & {"person", "name"})
+    described = [word for word in reading.words if word not in value]
+    if value and any("person" in a.classes and "part" in b.classes for a, b in pairwise(described)):
+        return True
     told = {"action", "position", "thing", "number"}
     telling = any("trait" in word.classes for word in value[:1])
     return (
@@ -159,7 +162,7 @@ def tactful_answer(query: Query, answer: Reading) -> str | None:
     if about_a_person:
         wanted = "identity" if query.attribute == "other" else query.attribute
         owned = any(_is_label(word) and after.text == "'s" for word, after in pairwise(words))
-        new = query.attribute == "other" and not any(word.classes for word in words)  # tennis
+        new = query.attribute == "other" and all(w.classes <= {"action"} for w in words)  # tennis
         fitting = new or values.fits(wanted, words)
         if owned or values.head(words).classes & {"part", "trait"} or not fitting:
             return None

@@ -209,9 +209,8 @@ def _names_more(clause: Sequence[Word]) -> bool:
 
 def _is_doubtful(reading: Reading) -> bool:
     """A noun was left out, as in "What's on the person's head?", or a count is of only some."""
-    if reading.attribute == "count" and any(
-        word.classes - {"number"} for word in reading.words if not word.tag
-    ):
+    narrowed = any(word.classes - {"number", "person"} for word in reading.words if not word.tag)
+    if reading.attribute == "count" and (narrowed or len(reading.spans("subject")) > 1):
         return True  # How many chairs are broken?
     unclear = reading.clarity < LANGUAGE.clear  # else "the colour of" has been understood
     return any(

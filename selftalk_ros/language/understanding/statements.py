@@ -16,6 +16,7 @@ from selftalk_ros.language.understanding.questions import noun, owner, relation,
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
 _HOLDS = re.compile(r"\b(contains?|holds?|full of|filled with|ha(s|ve) .+ in (it|them))\b")
+_MOVED_TO = re.compile(r"(?:\w+ )?(?<!next )(?<!close )(in|on)?to (?!the (left|right)\b)")
 
 
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
@@ -311,4 +312,13 @@ def _fact(reading: Reading, subject: str, last: Query | None) -> Lesson | None:
         return None
     if not values.is_position(place) and "room" not in values.head(place).classes:
         return None
-    return Lesson("fact", people.reworded(reading, place).lower(), subject, whose)
+    return Lesson("fact", _at_rest(people.reworded(reading, place).lower()), subject, whose)
+
+
+def _at_rest(place: str) -> str:
+    """What was moved "over to the desk" is "on the desk"."""
+    if not (moved := _MOVED_TO.match(place)):
+        return place
+    rest = place[moved.end() :]
+    ground = nouns.concept(next(iter(nouns.in_place(rest)), ""))
+    return f"{moved[1] or ontology.current().supports.get(ground, 'in')} {rest}"
