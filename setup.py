@@ -21,7 +21,7 @@ setup(
     ],
     package_dir={"selftalk_ros.presets": "models"},
     package_data={
-        "selftalk_ros.demo": ["interfaces/**/*"],
+        "selftalk_ros.demo": ["interfaces/**/*", "*.xml"],
         "selftalk_ros.language.phrasing": ["*.yaml"],
         "selftalk_ros.language.understanding": ["*.safetensors"],
         "selftalk_ros.presets": ["**/*"],

@@ -6,6 +6,7 @@ load, and publishes nothing that could move a robot.
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -38,6 +39,7 @@ OUTPUTS: dict[Role, tuple[str, QoSProfile]] = {
     "tf_static": ("replay/tf_static", QoSProfile(depth=MOST_STATIC, durability=LATCHED)),
     "pose": ("replay/pose", QoSProfile(depth=5)),
 }
+PROFILE = Path(__file__).with_name("fast_dds.xml")
 TICK = 0.05  # seconds between readings of the clock
 MATCHING = 0.5  # seconds for a subscriber that we can see to see us too
 LAST_WORDS = 10.0  # seconds left for talk about the last frame
@@ -130,6 +132,7 @@ def main(bag: Path, topic: str, rate: float, loop: bool, check: bool, **topics: 
         if check:
             click.echo(TRANSPORTS[opened.types[opened.topic]])
             return
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(PROFILE))
         with running("player") as (node, spin):
             Player(node, spin, opened).run(rate, loop)
     except SelfTalkError as error:
