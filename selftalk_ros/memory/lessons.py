@@ -135,6 +135,8 @@ def _cited(exchange: Exchange) -> set[int]:
 def _shows(lesson: Lesson) -> list[str]:
     """The things that must be in its view for it to be true."""
     query, there = lesson.query, [name_in(lesson)]
+    if lesson.kind == "name" and lesson.subject != lesson.missing:
+        there.append(lesson.subject)
     if lesson.kind == "answer":
         counted = query.attribute in ("presence", "count") and lesson.value not in ("no", "0")
         there += [*query.presumed, query.subject * counted]

@@ -96,6 +96,8 @@ class Teaching:
             subject = spoken_of.noun  # which has no box
         earlier = next((e for e in self._store.lessons() if thing and e.id in thing.lessons), None)
         only_whose = lesson.owner and name in (lesson.owner, f"{lesson.owner} {lesson.subject}")
+        kind = _kind_in(earlier) if earlier and (proper or only_whose) else ""
+        subject = kind if kind and not said else subject
         if only_whose:
             if not subject:
                 raise SelfTalkError(replies.NOTHING_TO_NAME)
@@ -103,7 +105,8 @@ class Teaching:
         corrects = bool(last and subject in last.query.presumed and is_another_kind(name, subject))
         query = replace(asking("identity", IT), thing=thing.id if thing else 0)
         lesson = replace(lesson, value=name, subject=subject, query=query)
-        lesson = replace(lesson, missing=subject * corrects)
+        mistaken = thing.label if thing and is_another_kind(kind, thing.label) else ""
+        lesson = replace(lesson, missing=subject * corrects or mistaken)
         about = last if last and (corrects or scene is last.scene) else scene
         utterance = replies.named(lesson)
         lesson = _merged(lesson, earlier)
@@ -231,6 +234,12 @@ class Teaching:
         if choices := [each for each in fitting or things if each.label != PERSON]:
             raise UnclearError(choices)
         raise SelfTalkError(replies.NOTHING_TO_NAME)
+
+
+def _kind_in(lesson: Lesson) -> str:
+    """What it says that its thing is, which a name or an owner must not undo."""
+    name = name_in(lesson)
+    return lesson.subject if lesson.owner or nouns.is_name(name) else name
 
 
 def _merged(name: Lesson, earlier: Lesson | None) -> Lesson:

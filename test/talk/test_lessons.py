@@ -508,3 +508,16 @@ def test_a_taught_count_holds_whoever_is_mentioned(robot, asked):
 def test_a_taught_room_is_the_one_that_we_are_in(robot):
     robot.says("what room is this", "no, this is the hallway")
     assert [robot.answers(f"Are we in the {e}?") for e in ("hallway", "kitchen")] == ["yes", "no"]
+
+
+def test_an_owner_does_not_undo_a_correction(robot):
+    robot.says("what is on the sofa", "that's not a backpack, it's a cushion")
+    assert robot.says("It belongs to Evie.") == "Evie's cushion, then."
+    assert robot.answers("whose cushion is it") == "Evie's"
+    assert robot.answers("is there a backpack") != "yes"
+
+
+def test_a_name_does_not_undo_a_correction(robot):
+    robot.says("what is on the sofa", "no, it's a cat")
+    assert robot.says("it's called Rocket") == "So that cat is Rocket. Thank you."
+    assert robot.answers("is there a cat") == "yes"
