@@ -164,7 +164,10 @@ class Lesson:
     @property
     def instead(self) -> str:
         """What is there in place of the missing thing."""
-        return self.value if self.missing and self.kind != "answer" else ""
+        if not self.missing or self.kind == "answer":
+            return ""
+        renamed = self.kind == "name" and self.subject not in ("", self.missing)
+        return self.subject if renamed else self.value  # a cat, and not its name
 
     def as_json(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in ("kind", "value", "subject", "owner")}

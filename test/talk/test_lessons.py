@@ -486,6 +486,7 @@ def test_what_is_not_asserted_is_no_lesson(robot, said):
         ("I've moved the keys to the coffee table", "on the coffee table"),
         ("we moved the printer onto the landing", "on the landing"),
         ("my pen is next to the lamp", "next to the lamp"),
+        ("my pen is adjacent to the lamp", "adjacent to the lamp"),
         ("my pen is to the left of the lamp", "to the left of the lamp"),
     ],
 )
@@ -521,3 +522,4 @@ def test_a_name_does_not_undo_a_correction(robot):
     robot.says("what is on the sofa", "no, it's a cat")
     assert robot.says("it's called Rocket") == "So that cat is Rocket. Thank you."
     assert robot.answers("is there a cat") == "yes"
+    assert [(each.missing, each.instead) for each in robot.store.lessons()] == [("backpack", "cat")]

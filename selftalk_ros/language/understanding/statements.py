@@ -16,7 +16,7 @@ from selftalk_ros.language.understanding.questions import noun, owner, relation,
 from selftalk_ros.language.understanding.tagger import Reading, Word
 
 _HOLDS = re.compile(r"\b(contains?|holds?|full of|filled with|ha(s|ve) .+ in (it|them))\b")
-_MOVED_TO = re.compile(r"(?:\w+ )?(?<!next )(?<!close )(in|on)?to (?!the (left|right)\b)")
+_MOVED_TO = re.compile(r"(?:(?:up|down|over|out|back) )?(in|on)?to (?!the (left|right)\b)")
 
 
 def lesson(reading: Reading, act: str, last: Query | None) -> Lesson | None:
